@@ -1,6 +1,7 @@
 //! What compiled code takes for granted about memory, and what it has learnt not to.
 
 use crate::range::Range;
+use crate::recording::Bet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sim_core::{Address, Memory, mark};
 
@@ -90,6 +91,8 @@ pub(crate) struct Habits {
     aliased: FxHashSet<i64>,
     /// The runs of cells that cannot simply be read, in order, and their marks.
     slow_reads: Vec<(Range, u8)>,
+    /// A pointer that loses a bet in one instruction would lose it in hundreds.
+    lost_bets: FxHashSet<Bet>,
 }
 
 impl Habits {
@@ -121,19 +124,38 @@ impl Habits {
         self.aliased.extend(Self::blocks(range));
     }
 
+    pub fn note_lost(&mut self, bet: Bet) {
+        self.lost_bets.insert(bet);
+    }
+
+    /// The boldest that has not been lost anywhere.
+    pub fn bet_on_pointers(&self) -> Option<Bet> {
+        let mut bets = [Bet::FarBelow, Bet::JustBelow].into_iter();
+        bets.find(|bet| !self.lost_bets.contains(bet))
+    }
+
     fn blocks(range: Range) -> impl Iterator<Item = i64> {
         range.low / Self::BLOCK..=range.high / Self::BLOCK
     }
 
     /// The marks that a read somewhere in the range could meet.
     pub fn read_marks(&self, range: Range) -> u8 {
+        let runs = self.slow_reads_in(range);
+        runs.fold(0, |all, (_, marks)| all | marks)
+    }
+
+    /// Where the first run starts that a read in the range could meet.
+    pub fn first_slow_read(&self, range: Range) -> Option<i64> {
+        self.slow_reads_in(range).next().map(|(run, _)| run.low)
+    }
+
+    fn slow_reads_in(&self, range: Range) -> impl Iterator<Item = &(Range, u8)> {
         let first = self
             .slow_reads
             .partition_point(|(run, _)| run.high < range.low);
-        let runs = self.slow_reads[first..]
+        self.slow_reads[first..]
             .iter()
-            .take_while(|(run, _)| run.low <= range.high);
-        runs.fold(0, |all, (_, marks)| all | marks)
+            .take_while(move |(run, _)| run.low <= range.high)
     }
 
     /// Finds the devices and read watchpoints again, and tells whether they have changed.
@@ -152,6 +174,7 @@ impl Habits {
         runs.dedup_by(|later, earlier| later.1 == earlier.1 && absorb(&mut earlier.0, later.0));
         let changed = runs != self.slow_reads;
         self.slow_reads = runs;
+        self.lost_bets.retain(|_| !changed);
         changed
     }
 }

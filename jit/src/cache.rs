@@ -23,7 +23,7 @@ pub(crate) struct Cache {
     pub trees: FxHashMap<Address, Planted>,
     compiled: FxHashMap<Address, Compiled>,
     shelf: banks::Shelf,
-    habits: Habits,
+    pub habits: Habits,
     /// Cells that some code stores to, taking it that they are not code.
     assumed_plain: Vec<bool>,
     revision: u64,

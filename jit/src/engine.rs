@@ -236,9 +236,12 @@ impl Engine {
                     };
                     tree.recording.branch(visit, action, surroundings);
                 }
-                Cause::LostBets(bets) => bets
-                    .into_iter()
-                    .for_each(|(visit, bet)| tree.recording.lose_bet(visit, bet)),
+                Cause::LostBets(bets) => {
+                    for (visit, bet) in bets {
+                        tree.recording.lose_bet(visit, bet);
+                        cache.habits.note_lost(bet);
+                    }
+                }
                 Cause::Marked(_) | Cause::Interpret | Cause::OutOfTime => {}
             }
             tree.has_changed = true;

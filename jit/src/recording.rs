@@ -39,12 +39,16 @@ impl Reach {
 pub(crate) struct Visit(usize);
 
 /// Something that is usually true, and that makes faster code while it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Bet {
     /// A small offset does not take an address round the end of its space.
     NoWrap,
     /// A small offset costs no extra cycle.
     NoExtraCycle,
+    /// A pointer stays far below the first device or read watchpoint.
+    FarBelow,
+    /// It stays below, at least, as a stack does that starts there.
+    JustBelow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,9 @@
 //! being lost is not made again.
 
 use super::Translator;
+use super::memory::NARROW;
 use crate::condition::{Condition, Relation};
-use crate::graph::Value;
+use crate::graph::{Node, Value};
 use crate::ir::{Cause, Otherwise, Statement};
 use crate::range::{Range, signed};
 use crate::recording::{Bet, Visit};
@@ -15,6 +16,8 @@ use sim_core::Op;
 
 /// A bet may rule out this many of a value's possibilities.
 const SMALL_OFFSET: i64 = 32;
+/// With fewer cells than this below a device, the data is elsewhere.
+const LEAST_ROOM: i64 = 0x1000;
 
 /// A guard that a bet has placed on the current path.
 #[derive(Clone, Copy)]
@@ -37,6 +40,44 @@ impl Translator<'_> {
         {
             self.bet_on_sum(visit, base, offset, mask.into());
         }
+    }
+
+    /// For an address that could be nearly anywhere. Data mostly lies below the devices.
+    pub(super) fn bet_on_plain_read(&mut self, visit: Visit, address: Value) {
+        let range = self.graph.range(address);
+        if range.len() > NARROW
+            && let Some(limit) = self.habits.first_slow_read(range)
+            && limit - range.low >= LEAST_ROOM
+            && let Some(bet) = self.habits.bet_on_pointers()
+        {
+            self.bet_on_largest_term(visit, bet, address, limit - 1);
+        }
+    }
+
+    /// That `value` is `most` or less. The guard goes on the term that it mostly comes from, which
+    /// other addresses share.
+    fn bet_on_largest_term(&mut self, visit: Visit, bet: Bet, value: Value, most: i64) {
+        let range = self.graph.range(value);
+        if let Some(Node::Compute(op, left, right)) = self.graph.node(value) {
+            let mut terms = [left, right].map(|term| (term, self.graph.range(term)));
+            terms.sort_by_key(|(_, range)| range.len());
+            let [(_, small), (term, large)] = terms;
+            let slack = if bet == Bet::FarBelow { NARROW } else { 1 };
+            let most_of_term = match (op, right) {
+                (Op::Add, _) if small.len() <= slack => Some(most - small.high),
+                (Op::Shl, Value::Constant(count @ ..32)) => Some(most >> count),
+                (Op::And, Value::Constant(_)) => {
+                    Some(most).filter(|_| large.is_within(Range::new(0, range.high + NARROW)))
+                }
+                _ => None,
+            };
+            if let Some(most) = most_of_term {
+                self.bet_on_largest_term(visit, bet, term, most);
+                let known = Range::of(op, self.graph.range(left), self.graph.range(right));
+                return self.graph.narrow(value, known);
+            }
+        }
+        self.bet(visit, bet, value, Range::new(range.low, most));
     }
 
     /// For a test that `x + constant` lies in memory.

@@ -14,7 +14,7 @@ use crate::recording::Visit;
 use sim_core::{Access, Address, Op, mark};
 
 /// The most addresses in a narrow range.
-const NARROW: i64 = 256;
+pub(super) const NARROW: i64 = 256;
 /// Older values are forgotten, as they would only be spilled.
 const MOST_REMEMBERED: usize = 48;
 
@@ -25,6 +25,7 @@ impl Translator<'_> {
         address: Value,
         access: Access,
     ) -> Result<Value, Detour> {
+        self.bet_on_plain_read(visit, address);
         let place = self.place(visit, address);
         self.guard_read(
             place,
@@ -60,6 +61,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn dummy_read(&mut self, visit: Visit, address: Value) -> Result<(), Detour> {
+        self.bet_on_plain_read(visit, address);
         let wrapped = self.wrap_to_memory(address);
         if self.habits.read_marks(self.graph.range(wrapped)) & mark::DEVICE == 0 {
             return Ok(());

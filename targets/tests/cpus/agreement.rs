@@ -1,7 +1,7 @@
 //! Random programs on all engines at once, stopped and meddled with at random, must agree in
 //! everything at every stop: on plain memory, and on boards with ROM, mirrors and banks.
 
-use crate::bench::{engines, machine};
+use crate::bench::{engines, image, machine, run_prepared};
 use crate::random_boards::Board;
 use crate::random_programs::{self, CODE, DATA, DEVICE, Program};
 use rand::rngs::SmallRng;
@@ -402,6 +402,39 @@ fn a_cell_that_is_blank_again_holds_no_program() {
             );
             system.restore(&blank);
         }
+    }
+}
+
+#[test]
+fn a_pointer_that_creeps_up_on_a_device_meets_it_in_time() {
+    let (load_y, keep_y) = (0xA0, 0xC0);
+    let (load, store) = (0xB1, 0x91);
+    for (first, offset, access) in [
+        (load_y, 0, load),
+        (load_y, 5, load),
+        (load_y, 5, store),
+        (load_y, 0xFF, load),
+        (keep_y, 0, load),
+        (keep_y, 0, store),
+    ] {
+        // LDY #offset; LDA (0),Y; INY; BNE to the start; INC 0; BNE to the start;
+        // INC 1; LDX 1; CPX #$31; BNE to the start; BRK. With a fixed Y, the first BNE goes on.
+        let again = if first == keep_y { 0xF9 } else { 0 };
+        let code = [
+            first, offset, access, 0, 0xC8, 0xD0, again, 0xE6, 0, 0xD0, 0xF5, 0xE6, 1, 0xA6, 1,
+            0xE0, 0x31, 0xD0, 0xED, 0,
+        ];
+        let image = image(&[(CODE, &code), (0, &[0, 0x2C])]);
+        let outcome = run_prepared("6502", &image, |system, _| {
+            let (period, due, history) = (1 << 40, 1 << 40, 0);
+            let timer = Box::new(Timer {
+                period,
+                due,
+                history,
+            });
+            system.attach(DEVICE..=DEVICE + 1, timer).unwrap();
+        });
+        assert_eq!(outcome.register("X"), 0x31);
     }
 }
 
