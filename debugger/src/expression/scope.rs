@@ -4,7 +4,7 @@ use super::Kind;
 use super::operand::{Object, Operand, Source, Ty};
 use crate::view::Cycle;
 use crate::{Error, Expression, Result};
-use sim_core::debug_info::{Cell, Location, Storage, SymbolKind, Type, Variable};
+use sim_core::debug_info::{Cell, Location, Storage, SymbolKind, Variable};
 use sim_core::{Address, DebugInfo, MemoryShape, System};
 use std::collections::HashMap;
 
@@ -191,8 +191,8 @@ impl<'a> Scope<'a> {
                 function.range.len() as u32,
             ));
         }
-        if let Some((_, value)) = self.enumerators().find(|(other, _)| other == name) {
-            return Ok(Operand::from(*value));
+        if let Some(value) = self.debug.enumerator_named(name) {
+            return Ok(Operand::from(value));
         }
         self.symbol(name).ok_or_else(|| self.unknown(name))
     }
@@ -207,19 +207,12 @@ impl<'a> Scope<'a> {
         })
     }
 
-    fn enumerators(&self) -> impl Iterator<Item = &'a (String, i64)> {
-        self.debug.types.iter().flat_map(|ty| match ty {
-            Type::Enum { values, .. } => &values[..],
-            _ => &[],
-        })
-    }
-
     /// Every name that means something here.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         let variables = self.locals().into_iter().chain(&self.debug.globals);
         let names = variables.map(|it| &it.name);
         let names = names.chain(self.debug.functions.iter().map(|it| &it.name));
-        let names = names.chain(self.enumerators().map(|(name, _)| name));
+        let names = names.chain(self.debug.enumerators().map(|(name, _)| name));
         let names = names.chain(self.debug.symbols.iter().map(|it| &it.name));
         names.map(String::as_str)
     }

@@ -192,6 +192,7 @@ pub fn debug_info(cpu: &dyn Architecture) -> DebugInfo {
         )],
         types: types(cpu.memory().cell_bits),
         bounds: vec![bounds(cpu.registers()[2].name)],
+        index: Default::default(),
     }
 }
 

@@ -80,15 +80,19 @@ impl DebugInfo {
     /// The first line at or after `line` that has a statement, and where a breakpoint on it
     /// belongs: the start of each separate run of its code, in address order.
     pub fn addresses_of_line(&self, file: FileId, line: u32) -> Option<(u32, Vec<Address>)> {
-        let statements = || {
-            let spans = self.lines.iter();
-            spans.filter(|span| span.is_statement && span.position.file == file)
-        };
-        let lines = statements().map(|span| span.position.line);
-        let line = lines.filter(|&found| found >= line).min()?;
+        let key = |span: &LineSpan| (span.is_statement, span.position.file, span.position.line);
+        let compare = |a: &LineSpan, b: &LineSpan| key(a).cmp(&key(b));
+        let is_too_early = |span: &LineSpan| key(span) < (true, file, line);
+        let spans = self.index.lines.from(&self.lines, compare, is_too_early);
+        let mut spans = spans.peekable();
+        let line = spans
+            .peek()
+            .filter(|it| it.position.file == file)?
+            .position
+            .line;
         let mut starts = Vec::new();
         let mut end_of_run = None;
-        for span in statements().filter(|span| span.position.line == line) {
+        for span in spans.take_while(|span| key(span) == (true, file, line)) {
             if end_of_run != Some(span.range.start) {
                 starts.push(span.range.start);
             }

@@ -3,6 +3,7 @@
 //! These are plain values, filled in by a compiler, an assembler or a reader of debug files. Any
 //! part may be empty. Addresses and sizes count cells, and ranges leave out their end.
 
+mod index;
 mod lines;
 mod location;
 mod planes;
@@ -10,6 +11,7 @@ mod scopes;
 mod symbols;
 mod types;
 
+pub use index::Index;
 pub use lines::{FileId, LineSpan, Position, SourceFile};
 pub use location::{Base, Bounds, Cell, Extent, Location, Piece};
 pub use planes::{Handle, Plane};
@@ -22,7 +24,7 @@ pub type AddressRange = std::ops::Range<crate::Address>;
 
 /// Everything known about a program beyond its cells.
 ///
-/// Look-ups by address are binary searches: whoever fills in the lists calls [`Self::sort`] last.
+/// Look-ups are binary searches: whoever fills in the lists calls [`Self::sort`] last.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DebugInfo {
     /// Indexed by [`FileId`].
@@ -40,6 +42,7 @@ pub struct DebugInfo {
     pub types: Vec<Type>,
     /// For the instructions whose object the compiler knows.
     pub bounds: Vec<Bounds>,
+    pub index: Index,
 }
 
 impl DebugInfo {
@@ -50,6 +53,7 @@ impl DebugInfo {
         sort_apart(&mut self.sections, |section| &section.range);
         sort_apart(&mut self.functions, |function| &function.range);
         self.symbols.sort_by_key(|symbol| symbol.address);
+        self.index = Index::default();
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{AddressRange, DebugInfo, Location, Position, TypeId, covering};
 use crate::Address;
+use std::collections::HashMap;
 
 /// A function that exists out of line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -80,6 +81,16 @@ impl Variable {
     }
 }
 
+impl Function {
+    /// The name that each calls, and its scope, at any depth.
+    fn inlined_calls(&self) -> impl Iterator<Item = (&str, &Scope)> {
+        let mut pending: Vec<&Scope> = self.scopes.iter().collect();
+        let scopes =
+            std::iter::from_fn(move || pending.pop().inspect(|it| pending.extend(&it.scopes)));
+        scopes.filter_map(|scope| Some((&*scope.inlined.as_ref()?.name, scope)))
+    }
+}
+
 impl Scope {
     pub fn contains(&self, address: Address) -> bool {
         self.ranges.iter().any(|range| range.contains(&address))
@@ -92,20 +103,31 @@ impl DebugInfo {
     }
 
     pub fn function_named(&self, name: &str) -> Option<&Function> {
-        self.functions.iter().find(|function| function.name == name)
+        let functions = &self.index.functions;
+        functions.named(&self.functions, |it| &it.name, name).next()
     }
 
     /// The calls of `name` that were inlined.
     pub fn inlined_calls_of(&self, name: &str) -> Vec<&Scope> {
-        let mut pending: Vec<&Scope> = self.functions.iter().flat_map(|f| &f.scopes).collect();
-        let mut calls = Vec::new();
-        while let Some(scope) = pending.pop() {
-            pending.extend(&scope.scopes);
-            if scope.inlined.as_ref().is_some_and(|call| call.name == name) {
-                calls.push(scope);
+        let inliners = self.index.inliners.get_or_init(|| {
+            let mut inliners = HashMap::<_, Vec<_>>::new();
+            for (position, function) in self.functions.iter().enumerate() {
+                for (callee, _) in function.inlined_calls() {
+                    inliners
+                        .entry(callee.to_owned())
+                        .or_default()
+                        .push(position);
+                }
             }
-        }
+            inliners.values_mut().for_each(Vec::dedup);
+            inliners
+        });
+        let positions = inliners.get(name).into_iter().flatten().rev();
+        let functions = positions.filter_map(|&position| self.functions.get(position));
+        let calls = functions.flat_map(Function::inlined_calls);
         calls
+            .filter_map(|(callee, scope)| (callee == name).then_some(scope))
+            .collect()
     }
 
     /// The inlined calls that `address` lies in, innermost first, and last its function. Empty
@@ -145,7 +167,7 @@ impl DebugInfo {
     /// The global called `name`. Of several `static` ones, that of the file which `pc` lies in.
     pub fn global_named(&self, name: &str, pc: Address) -> Option<&Variable> {
         let file = self.line_at(pc).map(|line| line.position.file);
-        let named = self.globals.iter().filter(|global| global.name == name);
+        let named = self.index.globals.named(&self.globals, |it| &it.name, name);
         named.min_by_key(|global| global.declared.map(|position| position.file) != file)
     }
 

@@ -59,21 +59,32 @@ impl DebugInfo {
     /// The symbols that a user may mean by `name`: those spelled so, or else those that are once
     /// their scopes or a C compiler's leading underscore are left out.
     pub fn symbols_named(&self, name: &str) -> Vec<&Symbol> {
-        let matching = |accept: &dyn Fn(&str) -> bool| -> Vec<&Symbol> {
-            let symbols = self.symbols.iter();
-            symbols.filter(|symbol| accept(&symbol.name)).collect()
-        };
-        let mut found = matching(&|spelled| spelled == name);
-        if found.is_empty() {
-            found = matching(&|spelled| {
-                let prefix = spelled.strip_suffix(name);
-                prefix.is_some_and(|prefix| {
-                    prefix == "_" || prefix.ends_with("::") || name.starts_with('@')
-                })
-            });
+        let mut found: Vec<_> = self.symbols_spelled(name).collect();
+        if found.is_empty() && name.starts_with('@') {
+            found.extend(self.symbols_ending(name));
+        } else if found.is_empty() {
+            found.extend(self.symbols_spelled(&format!("_{name}")));
+            found.extend(self.symbols_ending(&format!("::{name}")));
         }
         found.sort_by_key(|symbol| (symbol.kind, symbol.address));
         found
+    }
+
+    fn symbols_spelled<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Symbol> {
+        self.symbols_ending(name)
+            .take_while(move |it| it.name == name)
+    }
+
+    /// Any that is no more than `end` comes first.
+    fn symbols_ending<'a>(&'a self, end: &str) -> impl Iterator<Item = &'a Symbol> {
+        let backwards = |a: &str, b: &str| a.bytes().rev().cmp(b.bytes().rev());
+        let compare = move |a: &Symbol, b: &Symbol| backwards(&a.name, &b.name);
+        let is_too_early = move |it: &Symbol| backwards(&it.name, end).is_lt();
+        let symbols = self
+            .index
+            .symbols
+            .from(&self.symbols, compare, is_too_early);
+        symbols.take_while(move |it| it.name.ends_with(end))
     }
 
     /// The best of [`Self::symbols_named`].

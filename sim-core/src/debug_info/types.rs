@@ -81,6 +81,23 @@ pub struct BitField {
 const DEEPEST_TYPE: usize = 64;
 
 impl DebugInfo {
+    pub fn enumerators(&self) -> impl DoubleEndedIterator<Item = &(String, i64)> {
+        self.types.iter().flat_map(|ty| match ty {
+            Type::Enum { values, .. } => &values[..],
+            _ => &[],
+        })
+    }
+
+    /// Of several with one name, the first.
+    pub fn enumerator_named(&self, name: &str) -> Option<i64> {
+        let collect = || self.enumerators().rev().cloned().collect();
+        self.index
+            .enumerators
+            .get_or_init(collect)
+            .get(name)
+            .copied()
+    }
+
     pub fn add_type(&mut self, ty: Type) -> TypeId {
         self.types.push(ty);
         TypeId(self.types.len() as u32 - 1)
