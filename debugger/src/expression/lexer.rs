@@ -116,6 +116,10 @@ pub(crate) fn number(text: &str) -> Result<i64> {
     if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
         refuse!("`{text}` is no number; write one like 512, 0x200 or $200");
     }
+    let significant = digits.trim_start_matches('0');
+    if radix == 10 && digits.starts_with('0') && significant.len() > 1 {
+        refuse!("`{text}` could be decimal, octal or hex; write {significant} or ${significant}");
+    }
     i64::from_str_radix(digits, radix).map_err(|_| Error::new(format_args!("{text} is too large")))
 }
 

@@ -86,6 +86,14 @@ impl Expression {
 }
 
 impl Node {
+    /// The parts that `&&` joins, in order, or else itself.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match self.kind {
+            Kind::Binary("&&") => self.operands.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
     /// Itself and all below it.
     pub fn nodes(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];

@@ -89,13 +89,13 @@ impl Session {
         })
     }
 
-    /// The expression, with each call made and replaced by its result.
+    /// The expression, with each call that it gets to made and replaced by its result.
     pub(super) fn make_calls(
         &mut self,
-        expression: &Expression,
+        root: &Node,
         monitor: &mut dyn Monitor,
     ) -> Result<Outcome<Node>> {
-        let mut root = expression.root.clone();
+        let mut root = root.clone();
         Ok(self.replace_calls(&mut root, monitor)?.map(|()| root))
     }
 
@@ -104,6 +104,9 @@ impl Session {
     }
 
     fn replace_calls(&mut self, node: &mut Node, monitor: &mut dyn Monitor) -> Result<Outcome<()>> {
+        if matches!(node.kind, Kind::Binary("&&" | "||") | Kind::Conditional) {
+            return self.replace_conditional_calls(node, monitor);
+        }
         for operand in &mut node.operands {
             if let Err(stopped) = self.replace_calls(operand, monitor)? {
                 return Ok(Err(stopped));
@@ -116,6 +119,27 @@ impl Session {
             }
         }
         Ok(Ok(()))
+    }
+
+    /// As in C, the condition is settled before what follows it, and what it rules out is not run.
+    fn replace_conditional_calls(
+        &mut self,
+        node: &mut Node,
+        monitor: &mut dyn Monitor,
+    ) -> Result<Outcome<()>> {
+        let condition = &mut node.operands[0];
+        if let Err(stopped) = self.replace_calls(condition, monitor)? {
+            return Ok(Err(stopped));
+        }
+        let holds = self.scope().is_true(condition)?;
+        condition.kind = Kind::Number(holds.into());
+        condition.operands.clear();
+        let chosen = match (&node.kind, holds) {
+            (Kind::Conditional, false) => 2,
+            (Kind::Binary("&&"), false) | (Kind::Binary("||"), true) => return Ok(Ok(())),
+            _ => 1,
+        };
+        self.replace_calls(&mut node.operands[chosen], monitor)
     }
 
     /// Calls the first operand with the others. Gives its result and its cycles.

@@ -39,14 +39,16 @@ impl Session {
         if !expression.root.nodes().any(|it| self.is_call(it)) {
             return self.show_value(expression, &expression.root, radix);
         }
-        self.aside(|session| match session.make_calls(expression, monitor)? {
-            Ok(root) => session.show_value(expression, &root, radix),
-            Err(Reply::Stopped(mut stopped)) => {
-                stopped.note = Some("the call did not return, and is undone".into());
-                Ok(Reply::Stopped(stopped))
-            }
-            Err(other) => Ok(other),
-        })
+        self.aside(
+            |session| match session.make_calls(&expression.root, monitor)? {
+                Ok(root) => session.show_value(expression, &root, radix),
+                Err(Reply::Stopped(mut stopped)) => {
+                    stopped.note = Some("the call did not return, and is undone".into());
+                    Ok(Reply::Stopped(stopped))
+                }
+                Err(other) => Ok(other),
+            },
+        )
     }
 
     /// `root` is `expression` with its calls made.
@@ -83,16 +85,21 @@ impl Session {
         expression: &Expression,
         monitor: &mut dyn Monitor,
     ) -> Result<Reply> {
-        Ok(Reply::Expectation(
-            match self.make_calls(expression, monitor)? {
-                Ok(root) => judge(&self.scope(), expression, &root)?,
+        let mut expectation = Expectation::failed(expression);
+        for part in expression.root.conjuncts() {
+            expectation = match self.make_calls(part, monitor)? {
+                Ok(part) => judge(&self.scope(), expression, &part)?,
                 Err(Reply::Stopped(stopped)) => Expectation {
                     stopped: Some(stopped),
                     ..Expectation::failed(expression)
                 },
                 Err(other) => return Ok(other),
-            },
-        ))
+            };
+            if !expectation.passed {
+                break;
+            }
+        }
+        Ok(Reply::Expectation(expectation))
     }
 
     pub(super) fn dump(&self, range: &Range) -> Result<Reply> {

@@ -235,3 +235,33 @@ fn deep_in_a_long_recursion_every_frame_is_found() {
         c(target, source).says("break leaf hit 5001; continue; backtrace", &rows.join("\n"));
     }
 }
+
+#[test]
+fn calls_in_an_expression_keep_to_cs_sequence_points() {
+    let source = "int depth; char text[2];
+        int push(void) { return ++depth; }
+        char *digit(int n) { text[0] = '0' + n; return text; }
+        int main(void) { return push() + *digit(1); }";
+    for target in TARGETS {
+        let mut driver = c(target, source);
+        driver
+            .holds(
+                "tbreak main; continue",
+                "depth == 0 && push() == 1 && depth == 1",
+            )
+            .holds("print 0", "(depth == 1 || push()) && depth == 1")
+            .holds("print 0", "!(depth == 2 && push()) && depth == 1")
+            .holds(
+                "print 0",
+                "(depth ? push() : push() + 9) == 2 && depth == 2",
+            )
+            .holds("print 0", r#"digit(1) == "1" && digit(2) == "2""#)
+            .says("print depth == 2 && push() == 3", "[..] = 1")
+            .says("expect depth == 3 && push()", "[..]\n...")
+            .holds("print 0", "depth == 2")
+            .says(
+                "print 010",
+                "error: `010` could be decimal, octal or hex[..]\n...",
+            );
+    }
+}
