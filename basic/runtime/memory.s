@@ -117,6 +117,7 @@ slot_top  = slot_m + 256 * WHOLE_SIGN
         .byte "retrosim", 1
         .org $FFFC
         .word start
+        .word $FFFF                     ; No handler: a BRK is a fault, and not an exit.
 
         .segment "TABLES", constant
         .align 256

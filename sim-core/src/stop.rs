@@ -37,6 +37,8 @@ pub enum Fault {
     Jam,
     #[error("no program here: the cell was never loaded or written")]
     NoProgram,
+    #[error("a break instruction, with no handler to go to")]
+    NoHandler,
     #[error("${0:X} is outside memory")]
     OutsideMemory(Address),
     #[error("a call to something that is not a function")]

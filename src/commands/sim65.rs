@@ -12,7 +12,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, version, args_override_self = true)]
 pub struct Arguments {
     /// Print the cycles at the end
     #[arg(short, long)]

@@ -1,7 +1,7 @@
 //! Putting together the machine that an image expects.
 
 use crate::ports::{self, Ports};
-use crate::{engine, sim65};
+use crate::{engine, sim65, stray_break};
 use sim_core::{Address, AttachError, Cpu, Image, Platform, System};
 use std::sync::Arc;
 
@@ -34,6 +34,12 @@ pub fn boot(cpu: Arc<dyn Cpu>, image: &Image) -> Result<System, BootError> {
         _ if !is_6502 => return Err(BootError::Needs6502(system.cpu().name())),
         Platform::LlvmMos => system.attach(ports::ADDRESSES, Box::new(Ports::llvm_mos()))?,
         Platform::Sim65 { stack_pointer } => sim65::install(&mut system, image, stack_pointer)?,
+    }
+    if image.platform != Platform::Bare {
+        stray_break::fill_vector(&mut system);
+    }
+    if is_6502 && (image.platform != Platform::Bare || expects_ports(image)) {
+        stray_break::catch(&mut system);
     }
     system.boot(image);
     system.set_engine(engine::fastest_engine());

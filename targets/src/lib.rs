@@ -19,6 +19,7 @@ mod engine;
 mod ports;
 mod registry;
 mod sim65;
+mod stray_break;
 
 pub use boot::{BootError, boot, expects_ports};
 pub use convention::{Argument, CannotCall, Convention};

@@ -49,8 +49,31 @@ fn the_sim65_command_has_sim65s_options_and_statuses() {
     write_image(&scratch, "ldx #0\n: dex\nbne :-\nlda #200\njmp exit");
     let run = |rest| scratch.run(&format!("retrosim sim65 {rest}"));
     run("-v -c -x 0 a").prints(200, "1286 cycles\n");
+    run("-c -c a").prints(200, "1286 cycles\n");
+    run("-V").prints(0, "retrosim[..]\n");
     run("a -c -x 5").prints(200, "");
     run("-x 100 a").prints(126, "").says("still runs");
+}
+
+#[test]
+fn a_break_with_no_handler_is_a_fault_in_a_program_that_has_an_exit() {
+    let scratch = Scratch::new();
+    write_image(&scratch, "lda #0\nbrk");
+    scratch.write("wild.bas", "10 POKE 768,0: CALL 768").write(
+        "wild.c",
+        "char zeros[9]; void (*volatile wild)(void) = (void (*)(void))zeros;
+        int main(void) { wild(); return 0; }",
+    );
+    let outcome = scratch.run("retrosim run a");
+    outcome
+        .prints(126, "STOP fault\n...")
+        .says("PC=0202 A=00 X=00 Y=00 S=FD");
+    for command in ["sim65 a", "run -q wild.c", "run -q wild.bas"] {
+        let outcome = scratch.run(&format!("retrosim {command}"));
+        outcome.prints(126, "").says("no handler");
+    }
+    let handled = "lda #<exit\nsta $FFFE\nlda #7\nbrk";
+    run(handled, "").prints(7, "STOP exit\n...");
 }
 
 #[test]

@@ -168,7 +168,8 @@ pub fn write_vectors(module: &Module, vectors: Vectors, listing: &mut Listing) {
     for (address, label) in [
         (0xFFFA, label(vectors.nmi)),
         (0xFFFC, Some("rt_reset")),
-        (0xFFFE, label(vectors.irq)),
+        // The simulator knows this for no handler. With none at all, `BRK` would be an exit.
+        (0xFFFE, label(vectors.irq).or(Some("$FFFF"))),
     ] {
         if let Some(label) = label {
             listing.instruction(format_args!(".org ${address:04X}"));
