@@ -7,6 +7,7 @@ use diagnostics::Diagnostics;
 use sim_core::{Address, DebugInfo, Image};
 
 use crate::layout::{self, config::Config};
+use crate::limits::NAME_BYTES;
 use crate::problem::{Outcome, error};
 use crate::program::Program;
 use crate::source::Source;
@@ -137,6 +138,12 @@ fn link(
     config: Option<&Config>,
     options: &Options,
 ) -> Outcome<Option<Assembly>> {
+    if let Some(symbol) = program.symbols.first_past(NAME_BYTES, &program.names) {
+        let most = NAME_BYTES >> 20;
+        let message =
+            format!("the symbols' names, with their scopes, come to more than {most} MiB");
+        return Err(error(symbol.span, message).hint("give the scopes shorter names"));
+    }
     program.bind_imports();
     layout::lay_out(program, config, options.memory.as_ref())?;
     let cells = program.encode();

@@ -13,6 +13,8 @@ pub const SEGMENTS: usize = 1_000;
 pub const TOKENS: u64 = 10_000_000;
 /// Symbols, scopes and assertions together.
 pub const DECLARATIONS: usize = 500_000;
+/// In the names of all symbols, each with its scopes.
+pub const NAME_BYTES: usize = 64 << 20;
 /// Instructions and data items.
 pub const ITEMS: usize = 2_000_000;
 /// Cells in one segment, or in a linked file.

@@ -183,17 +183,44 @@ impl Symbols {
 
     /// A symbol's name with its scopes, as in `sound::play@loop`.
     pub fn qualified_name(&self, id: SymbolId, names: &Names) -> String {
-        let mut text = names.text(self[id].name).to_owned();
+        let name = names.text(self[id].name);
         match self[id].owner {
             Owner::Scope(scope) => {
-                for name in self.outwards(scope).filter_map(|scope| self[scope].name) {
-                    text = format!("{}::{text}", names.text(name));
-                }
+                let scopes = self.outwards(scope).filter_map(|scope| self[scope].name);
+                let mut parts: Vec<_> = scopes.map(|name| names.text(name)).collect();
+                parts.reverse();
+                parts.push(name);
+                parts.join("::")
             }
-            Owner::Symbol(owner) => text.insert_str(0, &self.qualified_name(owner, names)),
-            Owner::Nothing => {}
+            Owner::Symbol(owner) => self.qualified_name(owner, names) + name,
+            Owner::Nothing => name.to_owned(),
         }
-        text
+    }
+
+    /// The symbol with which the qualified names come to more than so many bytes.
+    pub fn first_past(&self, most_bytes: usize, names: &Names) -> Option<&Symbol> {
+        let mut prefixes = Vec::<usize>::new();
+        for scope in &self.scopes {
+            let outer = scope.parent.map_or(0, |parent| prefixes[parent.0 as usize]);
+            prefixes.push(
+                outer
+                    + scope
+                        .name
+                        .map_or(0, |name| names.text(name).len() + "::".len()),
+            );
+        }
+        let (mut lengths, mut total) = (Vec::<usize>::new(), 0);
+        self.symbols.iter().find(|symbol| {
+            let prefix = match symbol.owner {
+                Owner::Scope(scope) => prefixes[scope.0 as usize],
+                Owner::Symbol(owner) => lengths[owner.0 as usize],
+                Owner::Nothing => 0,
+            };
+            let length = prefix + names.text(symbol.name).len();
+            lengths.push(length);
+            total += length;
+            total > most_bytes
+        })
     }
 }
 

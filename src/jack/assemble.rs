@@ -7,7 +7,6 @@ use anyhow::{Result, bail, ensure};
 use assembler::{Assembly, Options, Source, Target};
 use debugger::Report;
 use formats::HexAddressing;
-use jackal::Variant;
 use sim_core::{Address, Limits, System};
 
 use super::flags::{CPU_HELP, Flags, Word};
@@ -64,7 +63,7 @@ pub fn jackas(mut flags: Flags) -> Result<u8> {
         None => (STANDARD_INPUT.into(), read_standard_input()?),
     };
     let (variant, _) = flags.cpu()?;
-    let flags_decide = variant != Variant::default() || !names_its_cpu(&text);
+    let flags_decide = flags.describe_cpu || !names_its_cpu(&text);
     let options = Options {
         target: flags_decide.then(|| variant.to_string()),
         ..Options::default()

@@ -22,6 +22,7 @@ pub struct Flags {
     words: Skip<std::env::ArgsOs>,
     /// The CPU as far as the flags have described it.
     cpu: Variant,
+    pub(super) describe_cpu: bool,
 }
 
 pub enum Word {
@@ -35,6 +36,7 @@ impl Flags {
         Self {
             words: std::env::args_os().skip(1),
             cpu: Variant::default(),
+            describe_cpu: false,
         }
     }
 
@@ -52,6 +54,7 @@ impl Flags {
                 "one" => self.cpu.one = Some(self.number("one")?),
                 other => return Ok(Some(Word::Flag(other.into()))),
             }
+            self.describe_cpu = true;
         }
         Ok(None)
     }

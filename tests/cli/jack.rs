@@ -296,3 +296,15 @@ fn jackas_says_how_a_run_or_its_input_went_wrong() {
         .prints(126, "...")
         .says("division by zero");
 }
+
+#[test]
+fn a_source_cannot_add_to_the_cpu_that_the_command_line_chose() {
+    let scratch = Scratch::new();
+    scratch.write("m.asm", ".cpu jackal,mul\nLI R0, 3\nMUL R0, R0, R0\nHALT\n");
+    scratch.run("retrosim run -q m.asm").prints(9, "");
+    for command in ["retrosim run m.asm -t jackal", "jackas -sim -r 12 m.asm"] {
+        let outcome = scratch.run(command);
+        assert_ne!(outcome.status, 0, "{command}");
+        outcome.says("this is for jackal,mul, but the program is for jackal");
+    }
+}

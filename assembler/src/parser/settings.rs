@@ -99,16 +99,21 @@ impl Parser<'_> {
         let span = self.statement_span();
         let wanted = name.parse::<Target>();
         let wanted = wanted.map_err(|cause| error(span, cause.to_string()))?;
+        // A source may not add to the CPU that a command line, and perhaps a teacher, has chosen.
+        let is_chosen = self.options.target.is_some();
         let (program, is_6502) = (&mut *self.program, matches!(wanted, Target::Mos6502(_)));
         let target = match program.named_target {
             None if program.item_count > 0 && !is_6502 => {
                 return Err(error(span, "`.cpu` must come before any code or data"));
             }
             None => wanted,
-            Some(named) => named.refined_by(wanted).ok_or_else(|| {
-                let message = format!("this is for {wanted}, but the program is for {named}");
-                error(span, message).hint("-t and all `.cpu` lines must agree")
-            })?,
+            Some(named) => named
+                .refined_by(wanted)
+                .filter(|&it| it == named || !is_chosen)
+                .ok_or_else(|| {
+                    let message = format!("this is for {wanted}, but the program is for {named}");
+                    error(span, message).hint("-t and all `.cpu` lines must agree")
+                })?,
         };
         program.name_target(target);
         self.settings.instruction_set = instruction_set_of(Some(target));

@@ -171,3 +171,13 @@ fn a_source_cannot_send_control_sequences_to_the_terminal() {
     let errors = try_build(".error \"\x1B[2J\"", &Options::default());
     assert!(!errors.map(drop).unwrap_err().to_string().contains('\x1B'));
 }
+
+#[test]
+fn a_long_scope_name_counts_for_each_of_its_labels() {
+    let scope = "s".repeat(100_000);
+    let labels: String = (0..700).map(|it| format!("l{it}: | ")).collect();
+    check(
+        &format!(".scope {scope} | {labels} .endscope"),
+        "more than 64 MiB",
+    );
+}
