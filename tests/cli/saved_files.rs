@@ -22,7 +22,7 @@ const FILES: &[(&str, &str)] = &[
         "h.cc65",
         "version\tmajor=2,minor=0\nsym\tid=0,name=\"stop\",val=0x202,type=lab\n",
     ),
-    ("a.log", "# é\nPC:0200 A:00\nPC:0202 A:05\n"),
+    ("log.txt", "# é\nPC:0200 A:00\nPC:0202 A:05\n"),
     ("a.txt", "# é\nbreak a.s:4\ncontinue\nexpect @a == 5\n"),
     (
         "a.test",
@@ -53,7 +53,7 @@ const COMMANDS: &[(&str, Option<&str>, &str)] = &[
         "STOP until\nR0 5",
     ),
     (
-        "retrosim trace diff a.log h.hex -t 6502",
+        "retrosim trace diff log.txt h.hex -t 6502",
         None,
         "2 instructions",
     ),
@@ -99,6 +99,14 @@ fn as_powershell_saves_it() {
     check(|text| {
         let text = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    });
+}
+
+#[test]
+fn as_utf16_with_the_high_byte_first() {
+    check(|text| {
+        let text = format!("\u{FEFF}{text}");
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
     });
 }
 

@@ -52,6 +52,17 @@ const NAMES: &[(Meaning, &str)] = &[
 /// The registers of flags, as we spell them.
 const FLAG_REGISTERS: [(&str, &str); 2] = [("P", "NV--DIZC"), ("CC", "NZP")];
 
+const FLAG_WORDS: [(char, &str); 8] = [
+    ('N', "NEGATIVE NEG SIGN"),
+    ('V', "OVERFLOW"),
+    ('B', "BREAK"),
+    ('D', "DECIMAL"),
+    ('I', "INTERRUPTDISABLE IRQDISABLE"),
+    ('Z', "ZERO"),
+    ('C', "CARRY"),
+    ('P', "POSITIVE"),
+];
+
 /// Our names for the 6502's registers, and others' names for them.
 const SYNONYMS: [(&str, &str); 5] = [
     ("A", "AC ACC ACCUMULATOR"),
@@ -104,17 +115,29 @@ pub fn is_known_register(name: &str) -> bool {
             .any(|(ours, others)| name == *ours || is_among(&name, others))
 }
 
-/// The register of flags, if any, of which these names are most of the letters.
-pub fn flags_among(names: &[String]) -> Option<(&'static str, &'static str)> {
-    let present = |letters: &str| {
-        letters
-            .chars()
-            .filter(|&it| names.contains(&it.into()))
-            .count()
-    };
-    FLAG_REGISTERS
-        .into_iter()
-        .find(|(_, letters)| present(letters) >= 3)
+/// The letter of the flag that a plain name may stand for: `C`, `CF`, `FLAGC` or `CARRY`.
+pub fn flag_letter(name: &str) -> Option<char> {
+    let name = name.trim_start_matches("FLAG").trim_end_matches("FLAG");
+    match *name.as_bytes() {
+        [letter] | [letter, b'F'] => Some(letter.into()),
+        _ => FLAG_WORDS
+            .iter()
+            .find(|it| is_among(name, it.1))
+            .map(|it| it.0),
+    }
+}
+
+/// The register of flags, if any, that has these letters. Beside an accumulator, one will do.
+pub fn flags_among(letters: &str, has_accumulator: bool) -> Option<(&'static str, &'static str)> {
+    let present = |flags: &str| flags.matches(|it| letters.contains(it)).count();
+    let [status, conditions] = FLAG_REGISTERS;
+    match (present(status.1), present(conditions.1)) {
+        (3.., _) => Some(status),
+        (_, 3..) => Some(conditions),
+        _ if has_accumulator && present("VZC") > 0 => Some(status),
+        (_, 2) if letters.contains('Z') => Some(conditions),
+        _ => None,
+    }
 }
 
 /// The registers that a trace calls `names`, under our names.

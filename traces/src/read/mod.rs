@@ -71,7 +71,7 @@ pub fn open(mut input: Input, options: &ReadOptions) -> Result<Box<dyn Source>> 
 
 /// Whether a file that may be a program is a trace, going by its extension or else its first bytes.
 pub fn is_trace(path: &Path) -> bool {
-    let is_text = |bytes: &[u8]| !bytes.contains(&0) || bytes.starts_with(b"\xFF\xFE");
+    let is_text = |bytes: &[u8]| !files::text_bytes(bytes).contains(&0);
     let starts_like_one = || {
         let start = Input::open(path)
             .and_then(|mut it| it.take(512))

@@ -95,6 +95,13 @@ fn ordinary_lines_need_no_option() {
             )
         }),
         log("", |(pc, a, x, p, cycle)| {
+            let [n, v, d, i, z, c] = [7, 6, 3, 2, 1, 0].map(|bit| p >> bit & 1);
+            format!(
+                "pc={pc:04X} a={a:02X} x={x:02X} sign={n} overflow={v} DF={d} flag_i={i} zero={z} \
+                 carry={c} clk={cycle}"
+            )
+        }),
+        log("", |(pc, a, x, p, cycle)| {
             let flags = letters(p, |_| '.');
             format!("[{x:6}] ${pc:04x}: LDA (imm) | A=${a:02x} X=${x:02x} [{flags}] cyc={cycle}")
         }),
@@ -199,4 +206,17 @@ fn a_line_that_cannot_be_read_is_an_error_at_that_line() {
 fn a_count_of_dots_is_not_taken_for_cycles() {
     let source = open("C000 A:00 CYC:330\nC001 A:00 CYC:336\nC002 A:00 CYC:  1\n");
     assert!(!source.layout().has_cycles);
+}
+
+#[test]
+fn one_flag_beside_an_accumulator_is_a_part_of_the_status() {
+    let text = log("", |(pc, a, _, p, _)| {
+        format!("PC={pc:04X} A={a:02X} C={}", p & 1)
+    });
+    let source = open_with(text, &ReadOptions::default()).unwrap();
+    let status = source.layout().registers.last().unwrap();
+    assert_eq!(
+        (&*status.name, status.flags.as_deref()),
+        ("P", Some("-------C"))
+    );
 }

@@ -2,7 +2,9 @@
 
 use super::{Columns, Heading, Reading, RegisterColumn, level};
 use crate::digits::{marked_hex, number, parse};
-use crate::read::conventions::{self, Meaning, STACK_PAGE, is_known_register, meaning, plain};
+use crate::read::conventions::{
+    self, Meaning, STACK_PAGE, flag_letter, is_known_register, meaning, plain,
+};
 use crate::read::text::notation::{self, Sample, mostly};
 use crate::{BusDetail, Direction, Layout, Register, Result};
 
@@ -128,15 +130,16 @@ fn paged_radix(column: &Column) -> Option<u8> {
 
 /// Takes out the columns that are one flag each, and names their register.
 fn take_flags<'a>(columns: &mut Vec<Column<'a>>) -> Option<(&'static str, Vec<Column<'a>>)> {
-    let is_bit = |it: &Column| it.name.len() == 1 && mostly(&it.sample, |it| level(it).is_some());
-    let bits: Vec<_> = columns
+    let letter = |it: &Column| {
+        flag_letter(&it.name).filter(|_| mostly(&it.sample, |it| level(it).is_some()))
+    };
+    let present: String = columns.iter().filter_map(letter).collect();
+    let has_accumulator = columns
         .iter()
-        .filter(|it| is_bit(it))
-        .map(|it| it.name.clone())
-        .collect();
-    let (name, letters) = conventions::flags_among(&bits)?;
+        .any(|it| conventions::is_among(&it.name, "A ACC"));
+    let (name, letters) = conventions::flags_among(&present, has_accumulator)?;
     let is_flag =
-        |it: &mut Column| is_bit(it) && (letters.contains(&it.name) || "BU".contains(&it.name));
+        |it: &mut Column| letter(it).is_some_and(|it| letters.contains(it) || "BU".contains(it));
     let flags: Vec<_> = columns.extract_if(.., is_flag).collect();
     columns
         .iter()
@@ -157,7 +160,11 @@ fn letters(index: usize, register: &Register) -> Reading {
 }
 
 fn gather(flags: &[Column], index: usize, register: &mut Register) -> Vec<(usize, Reading)> {
-    let column = |letter: char| flags.iter().find(|it| it.name.starts_with(letter));
+    let column = |letter: char| {
+        flags
+            .iter()
+            .find(|it| flag_letter(&it.name) == Some(letter))
+    };
     let readings = register
         .flag_bits()
         .filter_map(|(letter, bit)| Some((column(letter)?.place, Reading::Flag { index, bit })));
