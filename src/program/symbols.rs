@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use formats::{ImageFile, ReadOptions};
-use sim_core::DebugInfo;
+use sim_core::{DebugInfo, Platform};
 
 use super::Program;
 
@@ -24,10 +24,11 @@ impl Program {
     /// used is passed over.
     pub(super) fn read_symbols_beside(&mut self, image: &Path) {
         for extension in EXTENSIONS {
-            let paths = [
+            let mut paths = vec![
                 image.with_extension(extension),
                 image.with_added_extension(extension),
             ];
+            paths.dedup();
             let Some(path) = paths.iter().find(|path| *path != image && path.is_file()) else {
                 continue;
             };
@@ -39,6 +40,13 @@ impl Program {
                 continue;
             }
             match formats::read_symbols(path, &*self.cpu) {
+                Ok(debug) if self.has_outgrown(&debug) => {
+                    let path = path.display();
+                    self.note(format_args!(
+                        "{path} is from another build; no names are read from it or beside it"
+                    ));
+                    return;
+                }
                 Ok(debug) => {
                     // One that adds nothing may well be an earlier output, which is being made again.
                     let known = self.debug.symbols.len();
@@ -58,6 +66,18 @@ impl Program {
         self.note(format_args!(
             "{file}{place}: {cause}; its names are not used"
         ));
+    }
+
+    /// ld65's debug file has none of the program's cells, but tells where a sim65 image ends, apart
+    /// from any filler. Other images may hold more or less than their sections.
+    fn has_outgrown(&self, debug: &DebugInfo) -> bool {
+        let stored = debug.sections.iter().filter(|it| it.kind.is_stored());
+        let end = stored.map(|it| it.range.end).max();
+        end.is_some_and(|end| {
+            let rest: HashSet<_> = (end..).map_while(|at| self.image.get(at)).collect();
+            matches!(self.image.platform, Platform::Sim65 { .. })
+                && (self.image.get(end - 1).is_none() || rest.len() > 1)
+        })
     }
 
     fn has_cells_of(&self, elf: &Path) -> bool {

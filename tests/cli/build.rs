@@ -307,6 +307,18 @@ fn a_cc65_build_is_known_by_its_debug_file_and_its_labels() {
     scratch
         .run("retrosim run sum --until exit --dump total")
         .prints(0, "DUMP [..]: 34 12\nSTOP until\n...");
+
+    for body in ["", "total = 1; total *= total;"] {
+        scratch.write(
+            "sum.c",
+            format!("int total;\nint main(void) {{ {body} return 0; }}"),
+        );
+        scratch.run("cl65 -t sim6502 sum.c").prints(0, "");
+        let outcome = scratch.run("retrosim run sum --dump total");
+        outcome
+            .prints(125, "")
+            .says("sum.dbg is from another build");
+    }
 }
 
 #[test]
