@@ -1,7 +1,6 @@
 //! Moving backwards. The scout finds the moment, and then the player goes there.
 
-use super::forward::Leg;
-
+use super::leg::Leg;
 use super::{Monitor, Scene, Session, Unattended};
 use crate::Result;
 use crate::calls::{Statements, innermost_call};

@@ -1,7 +1,8 @@
 //! Running one routine to its return. The machine is then as the routine left it, except for what
 //! the interrupted code needs to go on.
 
-use super::forward::{Leg, Pursuit};
+use super::forward::Pursuit;
+use super::leg::Leg;
 use super::{Monitor, Session};
 use crate::calls::Statements;
 use crate::command::{Radix, Stride};

@@ -1,6 +1,6 @@
 //! The commands that change the machine. A change in the past discards the future.
 
-use super::forward::Leg;
+use super::leg::Leg;
 use super::{Monitor, Scene, Session};
 use crate::command::{Item, Location, Radix, Range};
 use crate::error::refuse;

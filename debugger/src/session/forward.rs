@@ -1,48 +1,17 @@
 //! Moving forwards, through the history and past its end.
 
-use super::{Activity, Monitor, Scene, Session, Unattended};
+use super::leg::Leg;
+use super::{Monitor, Session};
 use crate::calls::Statements;
 use crate::command::{Location, Stride};
-use crate::history::{Marks, Outside};
+use crate::history::Marks;
 use crate::view::Reason;
-use crate::{Call, Error, Reply, Result};
+use crate::{Call, Reply, Result};
 use sim_core::debug_info::LineSpan;
-use sim_core::{Address, Fault, Limits, Next, Observer, Step, StepKind, Stop, Watch};
-use std::ops::ControlFlow;
-use std::rc::Rc;
+use sim_core::{Address, Limits, Next, Step, StepKind, Watch};
 
 /// A call that is stepped over is watched for so many cycles, and then run at full speed.
 const PATIENCE_CYCLES: u64 = 1 << 16;
-
-/// One part of a move. It ends with [`Reason::Step`] at its limits, its goal or its judge's word.
-pub(super) struct Leg<'a> {
-    pub limits: Limits,
-    pub goal: Marks,
-    /// Sees each step, and tells whether the leg ends there.
-    pub judge: Option<&'a mut dyn FnMut(&Step) -> bool>,
-    pub heeds_breakpoints: bool,
-    pub heeds_findings: bool,
-}
-
-impl Leg<'_> {
-    pub fn to(limits: Limits) -> Self {
-        Self {
-            limits,
-            goal: Marks::default(),
-            judge: None,
-            heeds_breakpoints: true,
-            heeds_findings: true,
-        }
-    }
-
-    pub fn quietly_to(limits: Limits) -> Self {
-        Self {
-            heeds_breakpoints: false,
-            heeds_findings: false,
-            ..Self::to(limits)
-        }
-    }
-}
 
 /// Whether a move is over, after the step that was last followed.
 type Arrived<'a> = &'a dyn Fn(&Statements, &Step) -> bool;
@@ -268,156 +237,5 @@ impl Session {
         statements.keep_outermost();
         self.undo_step()?;
         Ok(Reason::Step)
-    }
-
-    /// The one loop that runs the player.
-    pub(super) fn advance(&mut self, mut leg: Leg, monitor: &mut dyn Monitor) -> Result<Reason> {
-        self.scene = Scene::default();
-        let mut marks = match leg.heeds_breakpoints {
-            true => self.breakpoints.marks(),
-            false => Rc::default(),
-        };
-        if leg.goal != Marks::default() {
-            Rc::make_mut(&mut marks).add(&leg.goal);
-        }
-        let limits = Limits {
-            cycles: leg.limits.cycles.min(self.settings.limits.cycles),
-            instructions: leg
-                .limits
-                .instructions
-                .min(self.settings.limits.instructions),
-        };
-        let mut is_judged_over = false;
-        let mut gatherings = Vec::new();
-        let (mut pacer, is_attended) = (None, monitor.is_attended());
-        self.player.arm(&marks);
-        loop {
-            let before = self.system().cycles();
-            if leg.limits == Limits::NONE && !self.bide(&mut pacer, monitor)? {
-                return Ok(Reason::Input);
-            }
-            let end = match gatherings.is_empty() {
-                true => pacer.as_ref().map_or(u64::MAX, |it| before + it.slice()),
-                false => before + 1,
-            };
-            let slice = Limits {
-                cycles: limits.cycles.min(end),
-                ..limits
-            };
-            let mut stop = match &mut leg.judge {
-                None => self.run_slice(slice, is_attended, None),
-                Some(judge) => self.run_slice(
-                    slice,
-                    is_attended,
-                    Some(&mut |step: &Step| {
-                        is_judged_over = judge(step);
-                        if is_judged_over {
-                            ControlFlow::Break(())
-                        } else {
-                            ControlFlow::Continue(())
-                        }
-                    }),
-                ),
-            };
-            // The judge has seen the instruction that wanted input, so it does not see it again.
-            while stop == Stop::AwaitingInput {
-                self.undo_step()?;
-                if !self.await_input(monitor)? {
-                    return Ok(Reason::Input);
-                }
-                self.player.arm(&marks);
-                stop = self.run_slice(
-                    Limits::cycles(self.system().cycles() + 1),
-                    is_attended,
-                    None,
-                );
-            }
-
-            if leg.heeds_findings && self.returns_to_finding(before)? {
-                let fault = Fault::Finding;
-                return Ok(Reason::Fault { fault });
-            }
-            let has_moved = self.system().cycles() > before;
-            let has_arrived = is_judged_over
-                || self.player.has_reached(leg.limits)
-                || (has_moved && leg.goal.are_hit(&self.player));
-            let has_ended = matches!(stop, Stop::Exit(_) | Stop::Fault(_) | Stop::Stuck);
-            let is_last = has_arrived || has_ended || self.player.has_reached(limits);
-            if leg.heeds_breakpoints
-                && (has_moved || !gatherings.is_empty())
-                && let Some(reason) = self.gather(&mut gatherings, is_last, monitor)?
-            {
-                return Ok(reason);
-            }
-            match stop {
-                Stop::Exit(r0) => return Ok(Reason::Exit { r0 }),
-                // A device's fault is behind a run that has come through it before.
-                Stop::Fault(_)
-                    if !leg.heeds_breakpoints
-                        && before < self.system().cycles()
-                        && self.system().cycles() < self.extent().last_cycle => {}
-                Stop::Fault(fault) => return Ok(Reason::Fault { fault }),
-                Stop::Stuck => return Ok(Reason::Stuck),
-                Stop::InputEnded if leg.heeds_breakpoints && !self.system().may_interrupt() => {
-                    return Ok(Reason::Input);
-                }
-                _ => {}
-            }
-            if has_moved
-                && leg.heeds_breakpoints
-                && let Some(reason) = self.triggered(monitor)?
-            {
-                return Ok(reason);
-            }
-            if has_arrived {
-                return Ok(Reason::Step);
-            }
-            if self.player.has_reached(limits) {
-                return Ok(Reason::Limit);
-            }
-            self.pulse(monitor, Activity::Running)?;
-        }
-    }
-
-    /// If the checker finds an error since cycle `start`, goes back to just before it.
-    fn returns_to_finding(&mut self, start: u64) -> Result<bool> {
-        // A move that starts at a finding passes it.
-        let fault = Fault::Finding;
-        let is_told = self.reason == Reason::Fault { fault } && self.finding_cycle == start;
-        let cycles = start + u64::from(is_told)..self.system().cycles();
-        let auditor = self.auditor.as_mut();
-        let finding = auditor.and_then(|it| it.first_finding(&mut self.history, cycles));
-        let Some(finding) = finding.cloned() else {
-            return Ok(false);
-        };
-        self.go_to(Limits::cycles(finding.cycle), &mut Unattended)?;
-        (self.finding_cycle, self.note) = (finding.cycle, Some(finding.message));
-        Ok(true)
-    }
-
-    fn run_slice(
-        &mut self,
-        limits: Limits,
-        is_attended: bool,
-        observer: Option<&mut dyn Observer>,
-    ) -> Stop {
-        let outside = Outside {
-            host: &mut *self.settings.host,
-            gives_input: self.settings.reads_host_input,
-            is_attended,
-        };
-        self.player
-            .record(&mut self.history, outside, limits, observer)
-    }
-
-    /// Asks for input, and tells whether there is some now.
-    pub(super) fn await_input(&mut self, monitor: &mut dyn Monitor) -> Result<bool> {
-        match monitor.input(self) {
-            None if self.settings.reads_host_input => return Err(Error::Interrupted),
-            None => return Ok(false),
-            Some(bytes) if bytes.is_empty() => self.give_input(None),
-            Some(bytes) => self.give_input(Some((bytes, 0))),
-        }
-        Ok(true)
     }
 }

@@ -15,6 +15,7 @@ mod frames;
 mod gathering;
 mod heat;
 mod inspect;
+mod leg;
 mod locations;
 mod monitor;
 mod pacing;

@@ -2,7 +2,7 @@
 
 use super::{Activity, Monitor, Session};
 use crate::history::SLICE_CYCLES;
-use crate::{Lookout, Pacer, Result};
+use crate::{Error, Lookout, Pacer, Result};
 
 /// A program that has polled in vain for so many cycles is waiting for the user.
 const WAITING_CYCLES: u64 = 500_000;
@@ -38,6 +38,17 @@ impl Session {
         let pacer = pacer.get_or_insert_with(|| Pacer::new(hertz, now));
         while pacer.nap(now) {
             self.pulse(monitor, Activity::Running)?;
+        }
+        Ok(true)
+    }
+
+    /// Asks for input, and tells whether there is some now.
+    pub(super) fn await_input(&mut self, monitor: &mut dyn Monitor) -> Result<bool> {
+        match monitor.input(self) {
+            None if self.settings.reads_host_input => return Err(Error::Interrupted),
+            None => return Ok(false),
+            Some(bytes) if bytes.is_empty() => self.give_input(None),
+            Some(bytes) => self.give_input(Some((bytes, 0))),
         }
         Ok(true)
     }
