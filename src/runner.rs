@@ -18,8 +18,6 @@ pub use debugger::Ending;
 const SLICE_CYCLES: u64 = 1 << 23;
 /// Slices grow from this, so that a program which soon waits does not race ahead of real time.
 const FIRST_SLICE_CYCLES: u64 = 1 << 16;
-/// A program that waits for input looks at least this often, even with an interrupt between.
-const LONGEST_ABSENCE: u64 = 2000;
 /// An idle loop comes round within so many instructions.
 const LONGEST_IDLE_LOOP: u64 = 64;
 
@@ -129,8 +127,8 @@ impl Runner {
     }
 
     fn ending(&self, stop: Stop) -> Ending {
-        let is_starved =
-            (self.host.vain_poll()).is_some_and(|it| it.has_ended && it.poll.interrupts);
+        let vain_poll = self.host.lookout.vain_poll();
+        let is_starved = vain_poll.is_some_and(|it| it.has_ended && it.poll.interrupts);
         match stop {
             Stop::Exit(_) => Ending::Exit,
             Stop::Breakpoint | Stop::Watchpoint | Stop::Observer => Ending::Until,
@@ -150,12 +148,11 @@ impl Runner {
         limits: Limits,
         advance: Advance,
     ) -> Result<bool, Stop> {
-        let Some(vain) = self.host.vain_poll() else {
+        let Some(vain) = self.host.lookout.vain_poll() else {
             return Ok(false);
         };
         if !vain.poll.interrupts {
-            let is_recent = system.cycles() - vain.cycle < LONGEST_ABSENCE;
-            return Ok(vain.poll.is_waiting && is_recent && !vain.has_ended);
+            return Ok(self.host.lookout.time_waited(system.cycles()).is_some());
         }
         if vain.has_ended && system.may_interrupt() {
             return Ok(false);

@@ -38,7 +38,7 @@ pub use calls::{Call, CallTracker, Transfer};
 pub use command::Command;
 pub use error::{Error, Result};
 pub use expression::{Expression, is_basic};
-pub use lookout::{Lookout, only_polls};
+pub use lookout::{Lookout, VainPoll, only_polls};
 pub use pacer::Pacer;
 pub use reply::Reply;
 pub use report::{Dump, Ending, Report, display, hex_cells};

@@ -165,7 +165,8 @@ impl Arguments {
 
     /// Tells why the output may not be all that the program meant, even if the run is quiet.
     fn note_doubts(&self, ending: Ending, system: &mut System, runner: &Runner) {
-        let has_polled = runner.host.vain_poll().is_some_and(|it| it.poll.is_waiting);
+        let vain_poll = runner.host.lookout.vain_poll();
+        let has_polled = vain_poll.is_some_and(|it| it.poll.is_waiting);
         if ending == Ending::Input && has_polled && !debugger::only_polls(system) {
             messages::note(
                 "the input ended, but the program may do more than wait; --patience 0 lets it go on",

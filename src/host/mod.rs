@@ -41,16 +41,7 @@ pub struct ProcessHost {
     output: Output,
     folders: Folders,
     arguments: Vec<Vec<u8>>,
-    last_poll: Option<VainPoll>,
     pub lookout: Lookout,
-}
-
-/// A poll that found no input, though the program was ready for some.
-#[derive(Clone, Copy)]
-pub struct VainPoll {
-    pub poll: Poll,
-    pub cycle: u64,
-    pub has_ended: bool,
 }
 
 enum Stream {
@@ -73,7 +64,6 @@ impl ProcessHost {
             output: Output::default(),
             folders: Folders::allow(&options.allow_dir)?,
             arguments: arguments.map(|it| it.as_encoded_bytes().to_vec()).collect(),
-            last_poll: None,
             lookout: Lookout::default(),
         })
     }
@@ -90,17 +80,12 @@ impl ProcessHost {
     /// Lets a program that polls a terminal have each key as it is pressed, until the run's end.
     pub fn begin_run(&mut self, is_paced: bool) {
         (self.input.takes_keys, self.input.is_paced) = (true, is_paced);
-        (self.last_poll, self.lookout) = (None, Lookout::default());
+        self.lookout = Lookout::default();
     }
 
     pub fn end_run(&mut self) {
         self.hide_progress();
         (self.input.keyboard, self.output.is_raw) = (None, false);
-    }
-
-    /// The last poll, if it was in vain.
-    pub fn vain_poll(&self) -> Option<VainPoll> {
-        self.last_poll
     }
 
     /// Whether the program's output so far ends inside a line.
@@ -164,14 +149,8 @@ impl Host for ProcessHost {
             self.output.flush()?;
         }
         let polled = self.input.poll(poll)?;
-        self.lookout.note(polled, cycle);
-        let has_ended = polled == Polled::Ended;
-        let is_vain = has_ended || self.input.is_silent;
-        self.last_poll = is_vain.then_some(VainPoll {
-            poll,
-            cycle,
-            has_ended,
-        });
+        self.lookout
+            .note(poll, polled, !self.input.is_silent, cycle);
         Ok(polled)
     }
 

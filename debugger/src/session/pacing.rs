@@ -22,7 +22,7 @@ impl Session {
         if now % Lookout::PERIOD < SLICE_CYCLES && lookout.finds_starved(&mut self.player.system) {
             return Ok(false);
         }
-        let waited = self.history.journal.time_waited(now);
+        let waited = lookout.time_waited(now);
         let is_waiting = waited.is_some_and(|it| it >= WAITING_CYCLES);
         if is_waiting && monitor.is_attended() && !self.system().may_interrupt() {
             *pacer = None;

@@ -113,11 +113,6 @@ impl Recording<'_, '_> {
 
     fn answer_poll(&mut self, poll: Poll, cycle: u64) -> Answer {
         self.journal.has_polls = true;
-        let first_vain = self
-            .journal
-            .vain_polls
-            .take()
-            .map_or(cycle, |(first, _)| first);
         if let Some((index, _)) = self.journal.next_chunk(self.cursor) {
             let Chunk { given, due, .. } = self.journal.input[index];
             let is_held = poll.busy_since.is_some() && given <= poll.busy_since;
@@ -133,10 +128,7 @@ impl Recording<'_, '_> {
                 self.journal.keep_from_host(&[byte]);
                 1
             }
-            Polled::Nothing => {
-                self.journal.vain_polls = poll.is_waiting.then_some((first_vain, cycle));
-                NOTHING
-            }
+            Polled::Nothing => NOTHING,
             Polled::Ended => 0,
         })
     }
@@ -169,7 +161,8 @@ impl Host for Recording<'_, '_> {
                 self.journal.reads.push(answer);
             }
             let polled = self.replay().poll(poll, cycle)?;
-            self.journal.lookout.note(polled, cycle);
+            let is_held = self.journal.next_chunk(self.cursor).is_some();
+            self.journal.lookout.note(poll, polled, is_held, cycle);
             return Ok(polled);
         }
         self.replay().poll(poll, cycle)

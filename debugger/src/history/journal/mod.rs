@@ -14,9 +14,6 @@ use std::cell::Cell;
 /// The console keeps at least this much of the latest output.
 const CONSOLE_BYTES: usize = 8 << 20;
 
-/// A program that waits for input looks at least this often, even with an interrupt between.
-const LONGEST_ABSENCE: u64 = 2000;
-
 /// Some standard input.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Chunk {
@@ -70,8 +67,6 @@ pub(crate) struct Journal {
     output_taken: Cell<usize>,
     /// Whether the program has ever polled for input.
     pub has_polls: bool,
-    /// The cycles of the first and the last of the latest polls that waited in vain.
-    vain_polls: Option<(u64, u64)>,
 }
 
 impl Journal {
@@ -133,15 +128,6 @@ impl Journal {
         self.input_ended.is_some_and(|cycle| cycle <= now)
     }
 
-    /// How long the program has done nothing but poll for input that nobody has given, if it is
-    /// doing so at cycle `now`.
-    pub fn time_waited(&self, now: u64) -> Option<u64> {
-        let (first, last) = self.vain_polls?;
-        (last..last + LONGEST_ABSENCE)
-            .contains(&now)
-            .then(|| now - first)
-    }
-
     /// What the user has given by cycle `now` and the program has not read.
     pub fn unread_input(&self, cursor: &Cursor, now: u64) -> Vec<Chunk> {
         let starts = std::iter::once(cursor.read_of_chunk).chain(std::iter::repeat(0));
@@ -168,7 +154,7 @@ impl Journal {
     /// Forgets what came after `cursor`, which is at cycle `now`. Input from the host stays, to be
     /// read again.
     pub fn truncate(&mut self, cursor: &Cursor, now: u64) {
-        (self.vain_polls, self.lookout) = (None, Lookout::default());
+        self.lookout = Lookout::default();
         self.reads.truncate(cursor.reads);
         self.writes.truncate(cursor.writes);
         self.requests.truncate(cursor.requests);
