@@ -16,6 +16,7 @@ pub(crate) use scout::{Probe, Scout, Search};
 
 use crate::view::Extent;
 use sim_core::{Address, Core, Limits, Line, Snapshot, System};
+use std::ops::Range;
 
 /// The most cycles in one slice of a run: a few milliseconds on the slowest engine.
 pub(crate) const SLICE_CYCLES: u64 = 1 << 20;
@@ -23,6 +24,9 @@ pub(crate) const SLICE_CYCLES: u64 = 1 << 20;
 /// A checkpoint reads all of memory, so the cycles between two grow with it.
 const INTERVAL_PER_CELL: u64 = 32;
 const SHORTEST_INTERVAL: u64 = 1 << 22;
+
+/// A replay pauses for each edit, so a checkpoint also comes after this many.
+const EDITS_PER_INTERVAL: usize = 256;
 
 /// How many checkpoints on each side of the present are the last to be thinned.
 const NEAR_CHECKPOINTS: usize = 8;
@@ -88,7 +92,7 @@ pub(crate) struct History {
     /// The earliest cycle from which it has been replaced since the auditor last looked.
     cut: Option<u64>,
     interval: u64,
-    /// What the checkpoints take, or a little more.
+    /// What the checkpoints take.
     bytes: usize,
     budget: usize,
 }
@@ -150,9 +154,12 @@ impl History {
             edit.apply(&mut player.system);
             self.edits.push((now, edit));
         }
-        if let Some(last) = self.checkpoints.last_mut().filter(|it| it.cycle() == now) {
-            *last = Checkpoint::of(player, Some(last));
-            self.count_bytes();
+        if let Some(last) = self.checkpoints.last().filter(|it| it.cycle() == now) {
+            let (index, edited) = (
+                self.checkpoints.len() - 1,
+                Checkpoint::of(player, Some(last)),
+            );
+            self.splice(index..index + 1, Some(edited));
         }
     }
 
@@ -163,8 +170,8 @@ impl History {
             self.end = now;
             self.cut = Some(self.cut.map_or(now, |cut| cut.min(now)));
             self.edits.truncate(self.edits_through(now));
-            self.checkpoints.retain(|it| it.cycle() <= now);
-            self.count_bytes();
+            let kept = self.checkpoints.partition_point(|it| it.cycle() <= now);
+            self.splice(kept..self.checkpoints.len(), None);
         }
     }
 
@@ -198,24 +205,18 @@ impl History {
         self.end = self.end.max(now);
         let index = self.index_for(Limits::cycles(now));
         let earlier = &self.checkpoints[index];
-        if now - earlier.cycle() >= self.interval {
+        let edits = self.edits_through(now) - self.edits_through(earlier.cycle());
+        if now - earlier.cycle() >= self.interval || edits >= EDITS_PER_INTERVAL {
             let checkpoint = Checkpoint::of(player, Some(earlier));
-            // The next one may have shared pages with `earlier` that this one does not.
-            let is_inserted = index + 1 < self.checkpoints.len();
-            self.bytes += checkpoint.bytes_beyond(Some(earlier));
-            self.checkpoints.insert(index + 1, checkpoint);
-            if is_inserted || self.extent().bytes > self.budget {
+            self.splice(index + 1..index + 1, Some(checkpoint));
+            if self.extent().bytes > self.budget {
                 self.thin(now);
             }
         }
     }
 
-    /// If the budget is spent, spaces the checkpoints out evenly until a quarter of it is free.
+    /// Spaces the checkpoints out evenly until a quarter of the budget is free.
     fn thin(&mut self, now: u64) {
-        self.count_bytes();
-        if self.extent().bytes <= self.budget {
-            return;
-        }
         let (mut spacing, mut near) = (self.interval, NEAR_CHECKPOINTS);
         while self.extent().bytes > self.budget / 4 * 3 && self.checkpoints.len() > 1 {
             spacing = spacing.saturating_add(spacing / 2);
@@ -234,9 +235,24 @@ impl History {
         }
     }
 
+    /// Replaces some checkpoints. The one after them is counted again, as it shares other pages now.
+    fn splice(&mut self, old: Range<usize>, new: Option<Checkpoint>) {
+        let (start, count) = (old.start, usize::from(new.is_some()));
+        self.bytes -= self.bytes_of(start..old.end + 1);
+        self.checkpoints.splice(old, new);
+        self.bytes += self.bytes_of(start..start + count + 1);
+    }
+
     fn count_bytes(&mut self) {
-        let earlier = std::iter::once(None).chain(self.checkpoints.iter().map(Some));
-        let pairs = self.checkpoints.iter().zip(earlier);
-        self.bytes = pairs.map(|(it, earlier)| it.bytes_beyond(earlier)).sum();
+        self.bytes = self.bytes_of(0..self.checkpoints.len());
+    }
+
+    /// What those of these checkpoints that exist take, each beyond the one before it.
+    fn bytes_of(&self, indices: Range<usize>) -> usize {
+        let own = |index: usize| {
+            let earlier = self.checkpoints.get(index.wrapping_sub(1));
+            Some(self.checkpoints.get(index)?.bytes_beyond(earlier))
+        };
+        indices.filter_map(own).sum()
     }
 }

@@ -230,6 +230,23 @@ fn history_stays_within_its_budget_and_still_reaches_everywhere() {
 }
 
 #[test]
+fn many_edits_bring_snapshots_which_go_with_a_discarded_future() {
+    let mut driver = assembly(".org $200\ntop: jmp top2\ntop2: jmp top");
+    let fresh = driver.0.extent().bytes;
+    for count in 1..=1000 {
+        driver.run(&format!("stepi; set [$300] = {}", count % 251));
+    }
+    // One at the start, and one after each of edits 256, 512 and 768.
+    assert_eq!(driver.0.extent().snapshots, 4);
+    for count in (1..1000).rev() {
+        driver.holds("reverse-stepi", &format!("[$300] == {}", count % 251));
+    }
+    driver.run("set [$300] = 0");
+    let extent = driver.0.extent();
+    assert_eq!((extent.snapshots, extent.bytes), (1, fresh));
+}
+
+#[test]
 fn a_tick_goes_one_bus_cycle_and_shows_its_write() {
     assembly(".org $200\njsr sub\nbrk\nsub: rts")
         .holds("tick 3", "@cycles == 3 && @pc == $200 && [$1FD] == 0")

@@ -159,8 +159,11 @@ impl Journal {
         self.writes.truncate(cursor.writes);
         self.requests.truncate(cursor.requests);
         let is_past = |given: &u64| *given <= now;
-        self.input
-            .retain(|it| it.given.as_ref().is_none_or(is_past));
+        // The user's chunks are in order, so only the last few need a look.
+        let mut chunks = self.input.iter();
+        let last_past = chunks.rposition(|it| it.given.as_ref().is_some_and(is_past));
+        let later = self.input.split_off(last_past.map_or(0, |it| it + 1));
+        (self.input).extend(later.into_iter().filter(|it| it.given.is_none()));
         self.input_ended = self.input_ended.filter(is_past);
         self.read_from_files.truncate(cursor.read_of_files);
         self.output_dropped = self.output_dropped.min(cursor.output);
