@@ -8,4 +8,4 @@ mod unwind;
 pub(crate) use statements::Statements;
 pub(crate) use tracker::Passage;
 pub use tracker::{Call, CallTracker, Transfer};
-pub(crate) use unwind::{Stack, innermost_call, stack_at};
+pub(crate) use unwind::{Stack, innermost_call};

@@ -21,7 +21,8 @@ const WINDOW_CYCLES: u64 = 1 << 15;
 pub(crate) struct Stack {
     pub cycle: u64,
     pub calls: Vec<Call>,
-    /// Each caller's variables at its call, if it has any.
+    /// Each caller's variables at its call, if it has any. After an interrupted search, the
+    /// innermost may be missing.
     pub saved: Vec<Option<Rc<Saved>>>,
 }
 
@@ -29,22 +30,89 @@ impl Stack {
     /// Forgets what an edit at `cycle` may have changed.
     pub fn forget_from(&mut self, cycle: u64) {
         if self.cycle > cycle {
-            let (cycle, calls) = self.last_known_by(cycle);
-            let count = calls.len();
+            let (cycle, count) = self.last_known_by(cycle);
             self.cycle = cycle;
-            self.calls.truncate(count);
-            self.saved.truncate(count);
+            self.truncate(count);
         }
     }
 
-    /// The last moment up to `cycle` whose calls it can tell.
-    fn last_known_by(&self, cycle: u64) -> (u64, &[Call]) {
+    pub fn contains(&self, call: &Call) -> bool {
+        self.position(call)
+            .is_some_and(|it| self.calls[it] == *call)
+    }
+
+    /// Becomes the stack at `cycle`. Calls that are open at both moments cost nothing.
+    pub fn move_to(
+        &mut self,
+        search: &mut Search,
+        tracker: &CallTracker,
+        cycle: u64,
+    ) -> Result<()> {
+        let is_far = cycle - self.last_known_by(cycle).0 > WINDOW_CYCLES;
+        if is_far && let Some(unwound) = unwind(search, tracker, self, cycle, usize::MAX)? {
+            self.take_in(unwound, cycle);
+        } else {
+            self.follow(search, tracker, cycle)?;
+        }
+        for call in &self.calls[self.saved.len()..] {
+            let mut saved = None;
+            if tracker.debug.function_at(call.site).is_some() {
+                search.go_to(call.cycle)?;
+                saved = Some(Rc::new(Scope::new(search.system(), &tracker.debug).save()));
+            }
+            self.saved.push(saved);
+        }
+        Ok(())
+    }
+
+    fn take_in(&mut self, Unwound { outer, inner }: Unwound, cycle: u64) {
+        let pairs = self.calls[outer..].iter().zip(&inner);
+        let shared = pairs.take_while(|(old, new)| old == new).count();
+        self.truncate(outer + shared);
+        self.calls.extend(&inner[shared..]);
+        self.cycle = cycle;
+    }
+
+    /// Watches each step up to `cycle`. If it is interrupted, it is the stack of where it got to.
+    fn follow(&mut self, search: &mut Search, tracker: &CallTracker, cycle: u64) -> Result<()> {
+        let (since, open) = self.last_known_by(cycle);
+        if since == cycle {
+            self.forget_from(cycle);
+            return Ok(());
+        }
+        search.go_to(since)?;
+        // Whatever began by then and is still open afterwards was known already.
+        let newest = self
+            .calls
+            .iter()
+            .take(open + 1)
+            .map(|it| it.cycle)
+            .rfind(|&it| it <= cycle);
+        self.calls.truncate(open);
+        let mut tracker = tracker.within(std::mem::take(&mut self.calls));
+        let outcome = search.observe(cycle, |step| _ = tracker.follow(step));
+        self.calls = tracker.calls;
+        self.cycle = outcome
+            .as_ref()
+            .map_or(search.system().cycles(), |()| cycle);
+        let known = self.calls.partition_point(|it| Some(it.cycle) <= newest);
+        self.saved.truncate(known);
+        outcome
+    }
+
+    fn truncate(&mut self, count: usize) {
+        self.calls.truncate(count);
+        self.saved.truncate(count);
+    }
+
+    /// The last moment up to `cycle` whose calls it can tell, and how many of its own those are.
+    fn last_known_by(&self, cycle: u64) -> (u64, usize) {
         if self.cycle <= cycle {
-            return (self.cycle, &self.calls);
+            return (self.cycle, self.calls.len());
         }
         match self.calls.partition_point(|call| call.cycle <= cycle) {
-            0 => (0, &[]),
-            begun => (self.calls[begun - 1].cycle, &self.calls[..begun - 1]),
+            0 => (0, 0),
+            begun => (self.calls[begun - 1].cycle, begun - 1),
         }
     }
 
@@ -55,46 +123,10 @@ impl Stack {
     }
 }
 
-/// The stack at `cycle`, helped by one that is `known` from another moment.
-pub(crate) fn stack_at(
-    search: &mut Search,
-    tracker: &CallTracker,
-    known: &Stack,
-    cycle: u64,
-) -> Result<Stack> {
-    let (since, open) = known.last_known_by(cycle);
-    let mut calls = None;
-    if cycle - since > WINDOW_CYCLES {
-        calls = unwind(search, tracker, known, cycle, usize::MAX)?;
-    }
-    let calls = match calls {
-        Some(calls) => calls,
-        None => {
-            let mut tracker = tracker.within(open.to_vec());
-            if since < cycle {
-                search.go_to(since)?;
-                search.observe(cycle, |step| _ = tracker.follow(step))?;
-            }
-            tracker.calls
-        }
-    };
-
-    let mut saved = Vec::new();
-    for call in &calls {
-        saved.push(match known.position(call) {
-            Some(index) => known.saved[index].clone(),
-            None if tracker.debug.function_at(call.site).is_none() => None,
-            None => {
-                search.go_to(call.cycle)?;
-                Some(Rc::new(Scope::new(search.system(), &tracker.debug).save()))
-            }
-        });
-    }
-    Ok(Stack {
-        cycle,
-        calls,
-        saved,
-    })
+/// The first `outer` calls of a known stack, and then the `inner` ones.
+struct Unwound {
+    outer: usize,
+    inner: Vec<Call>,
 }
 
 /// The last of the calls that are open at `cycle`, which is mostly much quicker to find than all.
@@ -105,8 +137,12 @@ pub(crate) fn innermost_call(
     cycle: u64,
 ) -> Result<Option<Call>> {
     match unwind(search, tracker, known, cycle, 1)? {
-        Some(mut calls) => Ok(calls.pop()),
-        None => Ok(stack_at(search, tracker, known, cycle)?.calls.pop()),
+        Some(mut unwound) => Ok(unwound.inner.pop()),
+        None => {
+            let mut stack = known.clone();
+            stack.follow(search, tracker, cycle)?;
+            Ok(stack.calls.pop())
+        }
     }
 }
 
@@ -118,11 +154,11 @@ fn unwind(
     known: &Stack,
     mut end: u64,
     wanted: usize,
-) -> Result<Option<Vec<Call>>> {
+) -> Result<Option<Unwound>> {
     let mut innermost_first = Vec::new();
     let mut shallowest = i64::MAX;
     let mut entries_sought: Vec<Address> = Vec::new();
-    loop {
+    let outer = loop {
         let mut window = tracker.within(Vec::new());
         let start = search.approach(end, WINDOW_CYCLES)?;
         search.observe(end, |step| _ = window.follow(step))?;
@@ -139,13 +175,12 @@ fn unwind(
         let outer = calls.first().and_then(|call| known.position(call));
         innermost_first.extend(calls.iter().rev());
         if let Some(count) = outer.filter(|_| entries_sought.is_empty()) {
-            innermost_first.extend(known.calls[..count].iter().rev());
-            break;
+            break count;
+        }
+        if innermost_first.len() >= wanted && entries_sought.is_empty() {
+            break 0;
         }
 
-        if innermost_first.len() >= wanted && entries_sought.is_empty() {
-            break;
-        }
         let function = tracker.debug.function_at(site);
         if let Some(function) =
             function.filter(|_| !tracker.has_stack() && start > search.first_cycle())
@@ -180,9 +215,9 @@ fn unwind(
             .transpose()?
         {
             Some(Some(cycle)) => end = cycle,
-            _ => break,
+            _ => break 0,
         }
-    }
-    innermost_first.reverse();
-    Ok(Some(innermost_first))
+    };
+    let inner = innermost_first.into_iter().rev().collect();
+    Ok(Some(Unwound { outer, inner }))
 }

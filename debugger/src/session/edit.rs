@@ -8,6 +8,7 @@ use crate::history::Edit;
 use crate::view::Reason;
 use crate::{Error, Expression, Reply, Result};
 use sim_core::{Limits, Line, Next};
+use std::rc::Rc;
 
 impl Session {
     pub(super) fn set(
@@ -152,7 +153,9 @@ impl Session {
         let now = self.system().cycles();
         self.history.edit(&mut self.player, edits);
         self.scout.get_mut().forget_from(now);
-        self.known_stack.get_mut().forget_from(now);
+        if self.known_stack.get_mut().cycle > now {
+            Rc::make_mut(self.known_stack.get_mut()).forget_from(now);
+        }
         self.breakpoints.forget_from(now);
         if matches!(self.reason, Reason::Exit { .. })
             && !matches!(self.system().core().next, Next::Ended(_))

@@ -1,7 +1,7 @@
 //! The backtrace, and the frame that expressions are evaluated in.
 
 use super::{Monitor, Session};
-use crate::calls::{Stack, stack_at};
+use crate::calls::Stack;
 use crate::command::Radix;
 use crate::error::refuse;
 use crate::expression::Scope;
@@ -10,6 +10,7 @@ use crate::{Call, Expression, Reply, Result};
 use sim_core::debug_info::Function;
 use sim_core::{Address, System};
 use std::ops::Range;
+use std::rc::Rc;
 
 /// A backtrace shows this many frames, the innermost.
 const MOST_FRAMES: usize = 1000;
@@ -41,7 +42,10 @@ impl Session {
     /// The backtrace, innermost first. Without a survey it has only the innermost function.
     pub fn frames(&self) -> Vec<Frame> {
         let unknown = Stack::default();
-        self.frames_of(self.system(), self.scene.stack.as_ref().unwrap_or(&unknown))
+        self.frames_of(
+            self.system(),
+            self.scene.stack.as_deref().unwrap_or(&unknown),
+        )
     }
 
     /// An index into [`frames`](Self::frames).
@@ -228,13 +232,14 @@ impl Session {
         function.returns.is_some() || !function.variables.is_empty() || (is_in_c && has_types())
     }
 
-    pub(super) fn stack_at(&self, cycle: u64, monitor: &mut dyn Monitor) -> Result<Stack> {
-        let known = self.known_stack.borrow().clone();
-        let stack = self.search(monitor, |search| {
-            stack_at(search, &self.tracker, &known, cycle)
-        })?;
+    pub(super) fn stack_at(&self, cycle: u64, monitor: &mut dyn Monitor) -> Result<Rc<Stack>> {
+        // A move has dropped the scene's share of it, so it is seldom copied.
+        let mut stack = self.known_stack.take();
+        let outcome = self.search(monitor, |search| {
+            Rc::make_mut(&mut stack).move_to(search, &self.tracker, cycle)
+        });
         self.known_stack.replace(stack.clone());
-        Ok(stack)
+        outcome.map(|()| stack)
     }
 
     pub(super) fn survey_stack(&mut self, monitor: &mut dyn Monitor) -> Result<()> {
@@ -265,9 +270,9 @@ impl Session {
     ) -> Result<Reply> {
         self.survey_stack(monitor)?;
         let stack = self.scene.stack.clone().unwrap_or_default();
-        let rows: Vec<_> = self.rows(self.system().pc(), &stack).collect();
-        let Some(&row) = rows.get(number) else {
-            refuse!("frame {} is the outermost", rows.len() - 1);
+        let rows = || self.rows(self.system().pc(), &stack);
+        let Some(row) = rows().nth(number) else {
+            refuse!("frame {} is the outermost", rows().count() - 1);
         };
         self.scene.selected = Some((number, row));
         Ok(Reply::Frame {

@@ -45,6 +45,7 @@ use sim_core::{Address, Core, DebugInfo};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -76,7 +77,7 @@ pub struct Session {
     scout: RefCell<Scout>,
     auditor: Option<Auditor>,
     /// The last call stack that was worked out, from which the next borrows its outer frames.
-    known_stack: RefCell<Stack>,
+    known_stack: RefCell<Rc<Stack>>,
 
     reason: Reason,
     /// Where the checker last stopped a move.
@@ -98,7 +99,7 @@ struct Scene {
     /// How many cycles of the next instruction have passed.
     ticks: u64,
     bus: Option<Vec<Cycle>>,
-    stack: Option<Stack>,
+    stack: Option<Rc<Stack>>,
     /// A frame other than the innermost, and its number.
     selected: Option<(usize, frames::Row)>,
     /// The cycle of the last write to each cell that was written lately.

@@ -207,7 +207,7 @@ impl Session {
         if !breakpoint.may_be_in_scope(cycle) {
             return Ok(false);
         }
-        let is_open = self.stack_at(cycle, monitor)?.calls.contains(&owner);
+        let is_open = self.stack_at(cycle, monitor)?.contains(&owner);
         if !is_open {
             self.breakpoints.end_scope(number, cycle);
         }

@@ -265,3 +265,24 @@ fn calls_in_an_expression_keep_to_cs_sequence_points() {
             );
     }
 }
+
+#[test]
+fn callers_keep_their_variables_as_a_deep_stack_shrinks_and_grows() {
+    let source = "int down(int n) {
+            if (n == 0)
+                return 0;
+            return down(n - 1) + 1;
+        }
+        int main(void) { return down(30); }";
+    for target in TARGETS {
+        let mut driver = c(target, source);
+        driver.run("break a.c:3; continue; delete");
+        for n in 1..=20 {
+            driver.holds("finish; up 3", &format!("n == {}", n + 3));
+            driver.run("frame 0");
+        }
+        driver.holds("break a.c:3; reverse-continue; up 25", "n == 25");
+        driver.holds("frame 0; reverse-finish 4; up 2", "n == 6");
+        driver.holds("continue; up 5", "n == 5");
+    }
+}
