@@ -4,6 +4,7 @@ use crate::command::{Location, Range, Trigger};
 use crate::error::refuse;
 use crate::expression::Scope;
 use crate::history::{Hit, Marks, Player};
+use crate::range_index::RangeIndex;
 use crate::{Call, Result};
 use rustc_hash::FxHashMap;
 use sim_core::{Address, DebugInfo, Watch};
@@ -42,6 +43,7 @@ impl Breakpoint {
         hits.sort_by_key(|hit| hit.access.cycle);
         hits
     }
+
     pub fn may_be_in_scope(&self, cycle: u64) -> bool {
         self.owner
             .is_none_or(|call| (call.cycle + 1..self.ended_by).contains(&cycle))
@@ -62,7 +64,7 @@ pub(crate) struct Breakpoints {
     by_number: BTreeMap<u32, Breakpoint>,
     /// The numbers again, so that a pause looks only at those that it may be for.
     by_address: BTreeSet<(Address, u32)>,
-    watchpoints: BTreeSet<u32>,
+    by_cell: RangeIndex,
     /// Those of all that are enabled, collected when a move first needs them.
     marks: OnceCell<Rc<Marks>>,
     last_number: u32,
@@ -79,8 +81,8 @@ impl Breakpoints {
     pub fn insert(&mut self, number: u32, breakpoint: Breakpoint) {
         let addresses = breakpoint.marks.breakpoints.iter();
         self.by_address.extend(addresses.map(|&at| (at, number)));
-        if matches!(breakpoint.subject, Subject::Data { .. }) {
-            self.watchpoints.insert(number);
+        for (range, _) in &breakpoint.marks.watches {
+            self.by_cell.insert(range, number);
         }
         self.by_number.insert(number, breakpoint);
         self.marks.take();
@@ -91,7 +93,9 @@ impl Breakpoints {
         for &address in &breakpoint.marks.breakpoints {
             self.by_address.remove(&(address, number));
         }
-        self.watchpoints.remove(&number);
+        for (range, _) in &breakpoint.marks.watches {
+            self.by_cell.remove(range, number);
+        }
         self.marks.take();
         Some(breakpoint)
     }
@@ -191,10 +195,13 @@ impl Breakpoints {
         let pc = player.system.pc();
         let here = self.by_address.range((pc, 0)..=(pc, u32::MAX));
         let mut numbers: Vec<_> = here.map(|&(_, number)| number).collect();
-        if player.hits().next().is_some() {
-            numbers.extend(&self.watchpoints);
-            numbers.sort();
-        }
+        numbers.extend(
+            player
+                .hits()
+                .flat_map(|it| self.by_cell.near(it.access.address)),
+        );
+        numbers.sort_unstable();
+        numbers.dedup();
         let candidates = numbers.into_iter().map(|it| (it, &self.by_number[&it]));
         candidates.filter(|(_, it)| it.is_enabled && it.marks.are_hit(player))
     }

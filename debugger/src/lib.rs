@@ -29,6 +29,7 @@ mod history;
 mod lookout;
 mod pacer;
 pub mod profile;
+mod range_index;
 pub mod reply;
 mod report;
 mod session;

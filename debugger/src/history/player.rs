@@ -126,6 +126,11 @@ impl Player {
         self.dummy_hits.iter().copied().chain(real)
     }
 
+    /// Whether the last run ended on one of the marks that it is armed with.
+    pub fn is_at_mark(&self) -> bool {
+        self.system.at_breakpoint() || self.hits().next().is_some()
+    }
+
     pub fn has_reached(&self, limits: Limits) -> bool {
         self.system.cycles() >= limits.cycles || self.system.instructions() >= limits.instructions
     }

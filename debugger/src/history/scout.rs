@@ -186,7 +186,7 @@ impl Search<'_> {
         self.replay(through, marks, None, |player| {
             let now = player.system.cycles();
             if now > after
-                && marks.are_hit(player)
+                && player.is_at_mark()
                 && let Some(it) = judge(player)
             {
                 (found, count) = (Some((now, it)), count + 1);
