@@ -164,6 +164,39 @@ fn a_submission_includes_only_its_own_files_and_the_tests_headers() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_link_does_not_hand_in_what_it_points_to() {
+    let scratch = Scratch::new();
+    scratch.write("a.test", "program six.s -I all\ncase a\nc\nexpect @r0 == 6");
+    for file in ["six.s", "all/a/six.s"] {
+        scratch.write(file, "lda #6\nbrk");
+    }
+    scratch.write("all/f/notes.md", "");
+    scratch.write("all/g.s", ".include \"a/six.s\"");
+    let links = [
+        ("b", "a"),
+        ("c.s", "../six.s"),
+        ("d.s", "a/six.s"),
+        ("e.s", "nowhere"),
+        ("f/six.s", "../a/six.s"),
+    ];
+    for (link, target) in links {
+        std::os::unix::fs::symlink(target, scratch.path(&format!("all/{link}"))).unwrap();
+    }
+    let rows = "program [..]
+a [..]100.0%[..]
+b [..]it is a symbolic link
+c.s [..]it is a symbolic link
+d.s [..]it is a symbolic link
+e.s [..]it is a symbolic link
+f [..]another's submission
+g.s [..]another's submission (line 1)
+";
+    let run = scratch.run("retrosim test a.test --submissions all");
+    run.prints(1, rows);
+}
+
+#[test]
 fn a_call_may_be_given_strings() {
     let source = "#include <string.h>
         char big[300];

@@ -110,10 +110,11 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
             suites.push(run(file, file.name.clone(), program, arguments));
             continue;
         };
-        for path in &class.0 {
+        let assignment = class.assignment(&file.program);
+        for path in &class.paths {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let (program, _) =
-                messages::collect(|| load(file, &class.substitute(file, path)?, &mut inputs));
+                messages::collect(|| load(file, &assignment.with(path)?, &mut inputs));
             suites.push(run(file, name.into(), program, arguments));
         }
     }

@@ -1,6 +1,5 @@
 //! Finding each student's program, under the names that they give their files.
 
-use super::file::TestFile;
 use super::{entries, is_test};
 use crate::program::{ProgramArguments, is_source};
 use anyhow::{Context, Result, bail, ensure};
@@ -15,20 +14,57 @@ const HEADERS: [&str; 3] = ["h", "inc", "mac"];
 const DEEPEST: usize = 8;
 
 /// A file or a folder for each student.
-pub struct Submissions(pub Vec<PathBuf>);
+pub struct Submissions {
+    /// By its real path.
+    folder: PathBuf,
+    pub paths: Vec<PathBuf>,
+}
+
+/// A test's program, of which each submission is to be a part.
+pub struct Assignment<'a> {
+    program: &'a ProgramArguments,
+    folder: &'a PathBuf,
+    /// What every submission may include.
+    shared: Vec<PathBuf>,
+}
 
 impl Submissions {
     pub fn in_folder(folder: &Path) -> Result<Self> {
         let paths = handed_in(folder)?;
         let name = folder.display();
         ensure!(!paths.is_empty(), "{name} has no submissions in it");
-        Ok(Self(paths))
+        let folder = (folder.canonicalize()).with_context(|| format!("cannot read {name}"))?;
+        Ok(Self { folder, paths })
     }
 
-    /// The test's program, with the submission in place of its first file.
-    pub fn substitute(&self, test: &TestFile, submission: &PathBuf) -> Result<ProgramArguments> {
-        let mut program = test.program.clone();
-        let wanted = test.program.name();
+    pub fn assignment<'a>(&'a self, program: &'a ProgramArguments) -> Assignment<'a> {
+        let folders = program.files.iter().filter_map(|it| it.parent());
+        let beside = folders.flat_map(|it| entries(&Path::new(".").join(it)).unwrap_or_default());
+        let headers = beside
+            .chain(self.paths.iter().cloned())
+            .filter(|it| HEADERS.contains(&&*extension(it)) && it.is_file() && !it.is_symlink());
+        // To name the submissions' folder with -I opens its headers, not everybody's work.
+        let include_folders = (program.build.include_folders.iter())
+            .filter(|it| it.canonicalize().is_ok_and(|real| real != self.folder));
+        let given = program.files.iter().skip(1).chain(include_folders);
+        Assignment {
+            program,
+            folder: &self.folder,
+            shared: given.cloned().chain(headers).collect(),
+        }
+    }
+}
+
+impl Assignment<'_> {
+    /// The program, with the submission in place of its first file. A fence keeps that from
+    /// including the model answer, a classmate's, or the grader's files.
+    pub fn with(&self, submission: &PathBuf) -> Result<ProgramArguments> {
+        ensure!(
+            !submission.is_symlink(),
+            "it is a symbolic link\n  help: if the link is yours, put a copy in its place"
+        );
+        let mut program = self.program.clone();
+        let wanted = self.program.name();
         let file = match submission.is_dir() {
             true => file_in(submission, &program)?,
             false => submission.clone(),
@@ -38,24 +74,12 @@ impl Submissions {
         if is_misnamed && file.extension().is_some() && !is_named_like(&file, wanted) {
             bail!("it is no .{} file", extension(wanted));
         }
-        program.build.fence = self.fence(&test.program, submission);
+        program.build.fence = Fence::new(self.shared.iter().chain([submission]), [self.folder]);
         let allowed = program.build.fence.check(&file);
         allowed.with_context(|| format!("cannot read {}", file.display()))?;
         program.first_file_as = is_misnamed.then(|| wanted.to_owned());
         program.files.splice(..program.files.len().min(1), [file]);
         Ok(program)
-    }
-
-    /// Keeps a submission from including the model answer, a classmate's, or the grader's files.
-    fn fence(&self, test: &ProgramArguments, own: &PathBuf) -> Fence {
-        let folders = test.files.iter().filter_map(|it| it.parent());
-        let beside = folders.flat_map(|it| entries(&Path::new(".").join(it)).unwrap_or_default());
-        let headers: Vec<_> = beside
-            .chain(self.0.iter().cloned())
-            .filter(|it| HEADERS.contains(&&*extension(it)) && it.is_file() && !it.is_symlink())
-            .collect();
-        let given = test.files.iter().skip(1).chain(&test.build.include_folders);
-        Fence::new(given.chain(&headers).chain([own]), &self.0)
     }
 }
 
@@ -105,7 +129,7 @@ fn gather(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
 
 fn handed_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = entries(folder)?;
-    paths.retain(|it| it.is_dir() || (it.is_file() && !is_test(it)));
+    paths.retain(|it| it.is_dir() || ((it.is_file() || it.is_symlink()) && !is_test(it)));
     paths.retain(|it| !LITTER.contains(&&*name(it)) && !name(it).ends_with('~'));
     Ok(paths)
 }
