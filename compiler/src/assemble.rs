@@ -40,14 +40,8 @@ fn for_assembler(source: &Source) -> assembler::Source {
 
 /// The `-D` options that give a number, which assembly can use too.
 fn numeric_defines(options: &Options) -> impl Iterator<Item = (String, i64)> {
-    options.defines.iter().filter_map(|define| {
-        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-        let number = match value.strip_prefix("0x").or(value.strip_prefix('$')) {
-            Some(digits) => i64::from_str_radix(digits, 16),
-            None => value.parse(),
-        };
-        Some((name.to_owned(), number.ok()?))
-    })
+    let defines = options.defines.iter();
+    defines.filter_map(|it| Some((it.name.clone(), it.number()?)))
 }
 
 fn assembler_options(sources: &[Source], options: &Options) -> assembler::Options {

@@ -8,6 +8,7 @@ mod assemble;
 mod backend;
 mod data_layout;
 mod debug_info;
+mod define;
 pub mod front;
 pub mod ir;
 pub mod legalise;
@@ -21,6 +22,7 @@ mod views;
 pub use assemble::Program;
 pub use assembler::Target;
 pub use data_layout::DataLayout;
+pub use define::Define;
 pub use diagnostics::{Diagnostic, Diagnostics, Excerpt, Severity};
 pub use options::{
     Arrays, Board, Dialect, JackalOptions, Level, Optimisation, Optimisations, Options,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::Define;
 use crate::Target;
 
 /// What the code is tuned for.
@@ -123,8 +124,8 @@ pub enum UcodeVersion {
 #[derive(Clone, Debug, Default)]
 pub struct Board {
     pub memory: assembler::Memory,
-    /// Macros that describe its devices, to the program and to the library: `NAME=VALUE`.
-    pub defines: Vec<String>,
+    /// Macros that describe its devices, to the program and to the library.
+    pub defines: Vec<Define>,
 }
 
 /// How the 6502 finds an element of an array.
@@ -150,8 +151,8 @@ pub struct Options {
     /// `-I`
     pub include_folders: Vec<PathBuf>,
     pub fence: files::Fence,
-    /// `-D`, as typed: `NAME` or `NAME=VALUE`.
-    pub defines: Vec<String>,
+    /// `-D`
+    pub defines: Vec<Define>,
     /// Functions and variables that a command names. They stay, out of line and as declared.
     pub keep: Vec<String>,
     /// Names that are read once the program has ended. Only those that could vanish are kept.

@@ -122,7 +122,7 @@ impl Request {
             "I" => options.include_folders.push(flags.value(flag)?.into()),
             "D" => options
                 .defines
-                .push(flags.value(flag)?.to_string_lossy().into()),
+                .push((*flags.value(flag)?.to_string_lossy()).into()),
             _ if flag.starts_with('I') => options.include_folders.push(flag[1..].into()),
             _ if flag.starts_with('D') => options.defines.push(flag[1..].into()),
             _ => match (

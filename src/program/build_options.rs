@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use compiler::{Arrays, Level, Optimisation, Options, ReturnStyle, Target, UcodeVersion};
+use compiler::{Arrays, Define, Level, Optimisation, Options, ReturnStyle, Target, UcodeVersion};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Building sources")]
@@ -17,7 +17,7 @@ pub struct BuildOptions {
 
     /// Define a macro in C and a constant in assembly; the value is 1 if none is given (repeatable)
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    pub defines: Vec<String>,
+    pub defines: Vec<Define>,
 
     /// Put the segments of an assembly program where this ld65 configuration says
     #[arg(short = 'C', long, value_name = "FILE")]

@@ -88,7 +88,10 @@ pub(super) fn for_compiler(board: &Board) -> compiler::Board {
     compiler::Board {
         memory: memory(board),
         defines: macros
-            .map(|(name, value)| format!("{name}={value}"))
+            .map(|(name, value)| compiler::Define {
+                name: name.into(),
+                value: value.to_string(),
+            })
             .collect(),
     }
 }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use assembler::{LinkedFile, Target};
 use boards::Board;
-use compiler::{Language, Level, Source, View};
+use compiler::{Define, Language, Level, Source, View};
 use formats::{Format, ImageFile, ReadOptions};
 use sim_core::{DebugInfo, Image};
 
 use super::{Needs, Program, ProgramArguments, basic, machine};
-use crate::{messages, notation};
+use crate::messages;
 
 /// What a build makes besides the program itself.
 #[derive(Clone, Debug, Default)]
@@ -129,13 +129,12 @@ impl<'a> Sources<'a> {
     }
 
     fn assembler_options(&self, listing: bool) -> Result<assembler::Options> {
-        let define = |text: &String| {
-            let (name, value) = text.split_once('=').unwrap_or((text, "1"));
-            let (sign, digits) = value
-                .strip_prefix('-')
-                .map_or((1, value), |rest| (-1, rest));
-            let value: i64 = notation::number(digits).with_context(|| format!("-D {name}"))?;
-            Ok((name.to_owned(), sign * value))
+        let define = |it: &Define| {
+            let Define { name, value } = it;
+            let number = it.number().with_context(|| {
+                format!("-D {name}: `{value}` is no number; write one like 512, 0x200 or '$200'")
+            })?;
+            Ok((name.clone(), number))
         };
         let build = &self.arguments.build;
         Ok(assembler::Options {

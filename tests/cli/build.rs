@@ -533,3 +533,17 @@ fn a_wrong_mnemonic_hides_no_undefined_name() {
     run.is_refused("`ldq`").says("`nowhere` is not defined");
     assert_eq!(run.stderr.matches("error:").count(), 2, "{}", run.stderr);
 }
+
+#[test]
+fn a_define_is_the_same_number_to_assembly_with_or_without_c() {
+    let scratch = Scratch::new();
+    scratch.write("alone.s", "lda #N + 20\nbrk");
+    scratch.write("part.s", ".export _n\n_n: .byte N + 20");
+    scratch.write("a.c", "extern char n; int main(void) { return n; }");
+    for (value, result) in [("", 21), ("=1_0", 30), ("=0X10", 36), ("=-0x10", 4)] {
+        for files in ["alone.s", "a.c part.s"] {
+            let run = scratch.run(&format!("retrosim run {files} -O0 -DN{value}"));
+            assert!(run.stdout.contains(&format!("R0 {result}\n")), "{run:?}");
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! The macros that exist before a source is read.
 
-use crate::{DataLayout, Dialect, Target};
+use crate::{DataLayout, Define, Dialect, Target};
 
 /// The date and the time are fixed, so that one source always gives one image.
 const EVERYWHERE: &str = r#"#define __STDC__ 1
@@ -17,7 +17,7 @@ const EVERYWHERE: &str = r#"#define __STDC__ 1
 "#;
 
 /// The directives that describe the target and carry out `-D`.
-pub fn directives(target: Target, dialect: Dialect, defines: &[String]) -> String {
+pub fn directives(target: Target, dialect: Dialect, defines: &[Define]) -> String {
     let mut text = EVERYWHERE.to_owned();
     let mut define = |name: &str, value: &str| text += &format!("#define {name} {value}\n");
     let layout = DataLayout::of(target);
@@ -32,8 +32,7 @@ pub fn directives(target: Target, dialect: Dialect, defines: &[String]) -> Strin
     if dialect == Dialect::Jack {
         define("__JACK__", "1");
     }
-    for definition in defines {
-        let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+    for Define { name, value } in defines {
         define(name, value);
     }
     text
