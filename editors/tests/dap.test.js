@@ -23,6 +23,9 @@ async function start(context) {
     messages.push(JSON.parse(body));
     dispatch(body);
   };
+  const initialize = client.initializeRequest.bind(client);
+  client.initializeRequest = () =>
+    initialize({ adapterID: "retrosim", supportsVariableType: true, supportsMemoryReferences: true });
   await client.start();
   context.after(() => client.stop());
   return client;

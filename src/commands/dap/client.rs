@@ -30,6 +30,8 @@ pub struct Abilities {
     columns_start_at1: Option<bool>,
     pub path_format: Option<String>,
     pub supports_invalidated_event: Option<bool>,
+    pub supports_memory_references: Option<bool>,
+    pub supports_variable_type: Option<bool>,
 }
 
 pub struct Client {

@@ -137,12 +137,16 @@ impl Adapter<'_> {
     /// The fields that a variable and a result share. The text goes under `key`.
     pub fn describe(&mut self, value: &view::Value, key: &str) -> Value {
         let whole = value.has_members.then(|| value.name.parse().ok()).flatten();
+        let abilities = &self.client.abilities;
+        let takes_types = abilities.supports_variable_type == Some(true);
+        let takes_addresses = abilities.supports_memory_references == Some(true);
+        let address = value.address.filter(|_| takes_addresses);
         json!({
             key: value.text,
-            "type": value.type_name,
+            "type": takes_types.then_some(&value.type_name),
             "indexedVariables": value.elements.filter(|_| whole.is_some()),
             "variablesReference": whole.map_or(0, |it| self.reference_for(Contents::Parts(it))),
-            "memoryReference": value.address.map(|it| self.reference_to(it)),
+            "memoryReference": address.map(|it| self.reference_to(it)),
         })
     }
 

@@ -36,7 +36,8 @@ impl Editor {
 
     /// Goes as far as the point where breakpoints are set.
     pub fn launch(&mut self, configuration: Value) -> &mut Self {
-        self.ask("initialize", json!({"adapterID": "retrosim"}));
+        let abilities = json!({"supportsVariableType": true, "supportsMemoryReferences": true});
+        self.ask("initialize", abilities);
         self.ask("launch", configuration);
         self.event("initialized");
         self

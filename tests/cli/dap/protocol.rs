@@ -57,6 +57,25 @@ fn a_launch_that_fails_says_why_and_can_be_tried_again() {
 }
 
 #[test]
+fn types_and_memory_references_go_only_to_an_editor_that_takes_them() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int n; int main(void) { return n; }");
+    let cases = [
+        (json!({}), [false, false]),
+        (json!({"supportsVariableType": true}), [true, false]),
+        (json!({"supportsMemoryReferences": true}), [false, true]),
+    ];
+    for (abilities, expected) in cases {
+        let mut editor = adapter(&scratch);
+        editor.ask("initialize", abilities);
+        editor.ask("launch", json!({"program": "a.c"}));
+        let result = editor.ask("evaluate", json!({"expression": "n"}));
+        let sent = ["type", "memoryReference"].map(|it| result.get(it).is_some());
+        assert_eq!(sent, expected, "{result}");
+    }
+}
+
+#[test]
 fn a_broken_frame_ends_the_conversation_and_broken_json_does_not() {
     let run = |input: &str| Scratch::new().run_with_input("retrosim dap", input);
     run("").prints(0, "");
