@@ -29,6 +29,12 @@ pub(crate) fn lines<'a>(file: &'a str, messages: &mut Messages) -> Vec<Line<'a>>
         // A captured session has prompts, and an old file may end in Ctrl-Z or NULs.
         let text =
             text.trim_matches(|it: char| it.is_whitespace() || it.is_control() || it == '\u{FEFF}');
+        if text.contains('\0') {
+            let cause =
+                "the file has a zero byte: it is not text, or is UTF-16 with no byte order mark";
+            messages.error(None, cause.into(), "save the listing as text, in UTF-8");
+            return Vec::new();
+        }
         let text = text.trim_start_matches(']').trim_start();
         let rest = text.trim_start_matches(|it: char| it.is_ascii_digit());
         let digits = &text[..text.len() - rest.len()];

@@ -25,6 +25,19 @@ fn a_listing_is_read_as_if_it_were_typed() {
 }
 
 #[test]
+fn utf16_with_no_byte_order_mark_is_refused_but_padding_is_not() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes = "10 PRINT 1\r\n20 END".encode_utf16().flat_map(order);
+        let said = messages(&bytes.map(char::from).collect::<String>());
+        assert!(
+            said.starts_with("error") && said.contains("UTF-16"),
+            "{said}"
+        );
+    }
+    assert_eq!(messages("10 PRINT 1\n\0\0\0"), "");
+}
+
+#[test]
 fn messages_give_the_row_and_the_line() {
     let cases = [
         (
