@@ -124,7 +124,7 @@ pub fn draw_tabs(
     places
 }
 
-pub fn hints<'a>(bindings: impl IntoIterator<Item = &'a Binding>) -> Vec<Hint> {
+pub fn hints<'a, A: 'a>(bindings: impl IntoIterator<Item = &'a Binding<A>>) -> Vec<Hint> {
     let labelled = bindings.into_iter().filter(|it| !it.label.is_empty());
     labelled.map(|it| (it.first_key(), it.label)).collect()
 }

@@ -2,8 +2,9 @@
 
 use crate::app::Device;
 use crate::canvas::Canvas;
-use crate::{text, theme};
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind};
+use crate::keys::{self, Binding, bind};
+use crate::{chrome, text, theme};
+use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout};
 use ratatui::style::Style;
@@ -14,6 +15,28 @@ use traces::diff::{Comparison, Difference, ShownRow};
 const PAGE: isize = 10;
 /// Room for the cursor.
 const MARGIN: usize = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Scroll(isize),
+    /// Goes to the difference that is so many after this one.
+    Jump(isize),
+    Debug,
+    Quit,
+}
+
+#[rustfmt::skip]
+pub const KEYS: &[Binding<Action>] = &[
+    bind("↑ k", "up", "an earlier row", Action::Scroll(-1)),
+    bind("↓ j", "down", "a later row", Action::Scroll(1)),
+    bind("PageUp", "", "ten rows earlier", Action::Scroll(-PAGE)),
+    bind("PageDown", "", "ten rows later", Action::Scroll(PAGE)),
+    bind("n", "next", "the next difference", Action::Jump(1)),
+    bind("p N", "previous", "the difference before", Action::Jump(-1)),
+    bind("Home", "back", "back to the row that differs", Action::Jump(0)),
+    bind("d", "debug here", "open the debugger there, if a side is a program", Action::Debug),
+    bind("q Esc Ctrl-C", "quit", "leave", Action::Quit),
+];
 
 pub struct Viewer<'a> {
     comparison: &'a Comparison,
@@ -42,32 +65,32 @@ impl<'a> Viewer<'a> {
                 self.draw(buffer);
                 None
             })?;
-            let key = match device.wait()? {
-                None => return Ok(None),
-                Some(Event::Key(key)) if key.kind != KeyEventKind::Release => key,
-                Some(Event::Mouse(it)) if it.kind == MouseEventKind::ScrollUp => {
-                    KeyEvent::from(KeyCode::Up)
-                }
-                Some(Event::Mouse(it)) if it.kind == MouseEventKind::ScrollDown => {
-                    KeyEvent::from(KeyCode::Down)
-                }
-                Some(_) => continue,
+            let Some(event) = device.wait()? else {
+                return Ok(None);
             };
-            match key.code {
-                KeyCode::Char('q') | KeyCode::Esc => return Ok(None),
-                KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                    return Ok(None);
-                }
-                KeyCode::Char('d') if self.can_debug => return Ok(Some(self.number)),
-                KeyCode::Char('n') => self.go_to(self.number + 1),
-                KeyCode::Char('p' | 'N') => self.go_to(self.number.saturating_sub(1)),
-                KeyCode::Home => self.go_to(self.number),
-                KeyCode::Up | KeyCode::Char('k') => self.scroll(-1),
-                KeyCode::Down | KeyCode::Char('j') => self.scroll(1),
-                KeyCode::PageUp => self.scroll(-PAGE),
-                KeyCode::PageDown => self.scroll(PAGE),
-                _ => {}
+            match self.action_for(&event) {
+                Some(Action::Scroll(rows)) => self.scroll(rows),
+                Some(Action::Jump(count)) => self.go_to(self.number.saturating_add_signed(count)),
+                Some(Action::Debug) => return Ok(Some(self.number)),
+                Some(Action::Quit) => return Ok(None),
+                None => {}
             }
+        }
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &'static Binding<Action>> {
+        KEYS.iter()
+            .filter(|it| self.can_debug || it.action != Action::Debug)
+    }
+
+    fn action_for(&self, event: &Event) -> Option<Action> {
+        match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                keys::find(self.keys(), &keys::name(*key))
+            }
+            Event::Mouse(it) if it.kind == MouseEventKind::ScrollUp => Some(Action::Scroll(-1)),
+            Event::Mouse(it) if it.kind == MouseEventKind::ScrollDown => Some(Action::Scroll(1)),
+            _ => None,
         }
     }
 
@@ -142,22 +165,13 @@ impl<'a> Viewer<'a> {
         }
 
         let mut canvas = Canvas::new(buffer, below);
-        canvas.put(0, 0, Span::styled("─".repeat(canvas.width()), theme::FAINT));
+        chrome::draw_rule(&mut canvas);
         for (row, sentence) in explanation.iter().enumerate() {
             canvas.put(row + 1, 1, &**sentence);
         }
-        let debug = self.can_debug.then_some(("d", "debug here"));
-        let hints = [("↑↓", "move"), ("n p", "next, previous"), ("Home", "back")]
-            .into_iter()
-            .chain(debug)
-            .chain([("q", "quit")]);
-        let spans = hints.flat_map(|(key, action)| {
-            [
-                Span::styled(format!(" {key} "), theme::KEY),
-                Span::raw(format!("{action} ")),
-            ]
-        });
-        Canvas::new(buffer, keys).put(0, 0, Line::from_iter(spans));
+        let hints = chrome::hints(self.keys());
+        let (others, quit) = hints.split_at(hints.len() - 1);
+        chrome::draw_hints(&mut Canvas::new(buffer, keys), others, quit);
     }
 
     /// Its name, its rows around the cursor, and the source of the row there.

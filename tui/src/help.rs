@@ -4,7 +4,7 @@ use crate::canvas::Canvas;
 use crate::keys::{self, Binding};
 use crate::panes::{PaneId, Panes};
 use crate::scroll::Motion;
-use crate::{prompt, text, theme};
+use crate::{comparison, prompt, text, theme};
 use ratatui::text::{Line, Span};
 
 const INTRODUCTION: &str = "A small letter runs the program forwards, and its capital backwards. \
@@ -83,16 +83,24 @@ fn sections() -> Vec<(String, &'static [Binding])> {
 
 /// Every key, as a page of Markdown.
 pub fn key_table() -> String {
-    let mut page = String::from(
+    const HEAD: &str = "| | Keys | Meaning |\n|---|---|---|\n";
+    let sections = sections().into_iter();
+    let debugger: String = sections
+        .map(|(heading, keys)| rows(&heading, keys))
+        .collect();
+    let viewer = rows("In `trace diff --tui`", comparison::KEYS);
+    format!(
         "# Keys\n\nThe keys of [the terminal debugger](terminal.md), as `?` shows them. A pane's \
-         own keys come before\nthe others.\n\n| | Keys | Meaning |\n|---|---|---|\n",
-    );
-    for (heading, bindings) in sections() {
-        let mut heading = Some(format!("**{heading}** "));
-        for Binding { keys, help, .. } in bindings {
-            let (heading, keys) = (heading.take().unwrap_or_default(), keys.replace(' ', "` `"));
-            page += &format!("| {heading}| `{keys}` | {help} |\n");
-        }
-    }
-    page
+         own keys come before\nthe others.\n\n{HEAD}{debugger}\n\
+         [Two traces](traces.md) side by side have these instead.\n\n{HEAD}{viewer}"
+    )
+}
+
+fn rows<A>(heading: &str, bindings: &[Binding<A>]) -> String {
+    let mut heading = Some(format!("**{heading}** "));
+    let row = |Binding { keys, help, .. }: &Binding<A>| {
+        let (heading, keys) = (heading.take().unwrap_or_default(), keys.replace(' ', "` `"));
+        format!("| {heading}| `{keys}` | {help} |\n")
+    };
+    bindings.iter().map(row).collect()
 }

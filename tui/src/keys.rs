@@ -36,21 +36,21 @@ pub enum Action {
     RunToCursor,
 }
 
-pub struct Binding {
+pub struct Binding<A = Action> {
     /// Names as [`name`] gives them, between spaces.
     pub keys: &'static str,
     /// Its word in the key bar, or nothing to stay out of it.
     pub label: &'static str,
     pub help: &'static str,
-    pub action: Action,
+    pub action: A,
 }
 
-pub const fn bind(
+pub const fn bind<A>(
     keys: &'static str,
     label: &'static str,
     help: &'static str,
-    action: Action,
-) -> Binding {
+    action: A,
+) -> Binding<A> {
     Binding {
         keys,
         label,
@@ -59,13 +59,16 @@ pub const fn bind(
     }
 }
 
-impl Binding {
+impl<A> Binding<A> {
     pub fn first_key(&self) -> &'static str {
         self.keys.split(' ').next().unwrap_or_default()
     }
 }
 
-pub fn find<'a>(bindings: impl IntoIterator<Item = &'a Binding>, name: &str) -> Option<Action> {
+pub fn find<'a, A: Copy + 'a>(
+    bindings: impl IntoIterator<Item = &'a Binding<A>>,
+    name: &str,
+) -> Option<A> {
     let mut bindings = bindings.into_iter();
     let binding = bindings.find(|it| it.keys.split(' ').any(|key| key == name))?;
     Some(binding.action)

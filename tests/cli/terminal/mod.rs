@@ -129,3 +129,19 @@ fn a_panic_restores_the_terminal_before_it_is_reported() {
     assert!(!ends_restored(&mut terminal).success());
     terminal.wait_for("a planted panic");
 }
+
+#[test]
+fn the_trace_viewer_offers_and_takes_only_the_keys_that_apply() {
+    let scratch = Scratch::new();
+    scratch.write("a.log", "PC:0200 A:00\nPC:0202 A:01\n");
+    scratch.write("b.log", "PC:0200 A:00\nPC:0202 A:02\n");
+    let command = Command::new(env!("CARGO_BIN_EXE_retrosim"));
+    let command = command.args(["trace", "diff", "a.log", "b.log", "--tui"]);
+    let mut terminal = Terminal::start(command.current_dir(scratch.path("")));
+    terminal.wait_for("n next").wait_for("q quit");
+    // Two logs have no program to debug.
+    assert!(!terminal.emulator.screen().contents().contains("debug here"));
+    // The differing row is marked once the cursor has left it.
+    terminal.send("dk").wait_for("! ");
+    assert_eq!(ends_restored(terminal.send(CONTROL_C)).code(), Some(1));
+}
