@@ -21,30 +21,7 @@ pub fn complete(
     marks: &[(u32, Address)],
 ) -> DebugInfo {
     forget_generated_text(&mut debug);
-    let files = module.files.values().map(|file| {
-        let text = (!file.lines.is_empty()).then(|| (file.lines.join("\n") + "\n").into());
-        debug.add_file(out::SourceFile {
-            path: file.name.clone(),
-            text,
-            is_library: file.built_in,
-        })
-    });
-    let files = files.collect();
-    let labels = debug.symbols.iter().map(|s| (s.name.clone(), s.address));
-    let mut translator = Translator {
-        module,
-        files,
-        labels: FxHashMap::default(),
-        stale: FxHashMap::default(),
-        arrays: FxHashMap::default(),
-    };
-    for (array, global) in &module.globals {
-        let planes = global.planes.iter().map(|&plane| (plane, array));
-        translator.arrays.extend(planes);
-    }
-    for (label, address) in labels {
-        translator.labels.entry(label).or_insert(address);
-    }
+    let mut translator = Translator::new(module, &mut debug);
     debug.types = module.types.clone();
 
     let notes: Vec<_> = marks
@@ -64,33 +41,46 @@ pub fn complete(
         debug.functions.push(function);
     }
     debug.bounds = bounds::describe(&translator, &functions);
+    symbols.extend(global_symbols(&translator));
+    debug.globals.extend(global_variables(&translator));
+    name_as_in_c(&mut debug, symbols);
+    debug.sort();
+    debug
+}
+
+/// The symbol of each global that has an address, with its label.
+fn global_symbols<'a>(translator: &Translator<'a>) -> Vec<(&'a str, out::Symbol)> {
+    let module = translator.module;
     let mut namesakes = FxHashMap::<&str, u32>::default();
     for global in module.globals.values() {
         *namesakes.entry(&global.name).or_default() += 1;
     }
-    for (id, global) in module.globals.iter().filter(|g| !g.1.name.is_empty()) {
-        if let Some(address) = translator.address_of(id) {
-            let needs_scope = global.local && namesakes[&*global.name] > 1;
-            let scoped = needs_scope.then(|| scoped_name(module, global)).flatten();
-            let name = scoped.unwrap_or_else(|| global.stored_name());
-            let entry = symbol(&name, address, global.cells, SymbolKind::Object);
-            symbols.push((&global.label, entry));
-        }
+    let named = module.globals.iter().filter(|g| !g.1.name.is_empty());
+    let symbols = named.filter_map(|(id, global)| {
+        let address = translator.address_of(id)?;
+        let needs_scope = global.local && namesakes[&*global.name] > 1;
+        let scoped = needs_scope.then(|| scoped_name(module, global)).flatten();
+        let name = scoped.unwrap_or_else(|| global.stored_name());
+        let entry = symbol(&name, address, global.cells, SymbolKind::Object);
+        Some((&*global.label, entry))
+    });
+    symbols.collect()
+}
+
+fn global_variables(translator: &Translator) -> Vec<out::Variable> {
+    let globals = translator.module.globals.iter().filter(|(_, global)| {
         // One that was only declared is no variable; one that was dropped is, optimised away.
         let is_variable = global.storage != Storage::Absent || global.dropped && !global.built_in;
-        if is_variable && !global.local {
-            debug.globals.push(out::Variable {
-                name: global.name.clone(),
-                ty: global.ty,
-                declared: translator.position(global.position),
-                is_parameter: false,
-                storage: translator.global_storage(id),
-            });
-        }
-    }
-    name_as_in_c(&mut debug, symbols);
-    debug.sort();
-    debug
+        is_variable && !global.local && !global.name.is_empty()
+    });
+    let variables = globals.map(|(id, global)| out::Variable {
+        name: global.name.clone(),
+        ty: global.ty,
+        declared: translator.position(global.position),
+        is_parameter: false,
+        storage: translator.global_storage(id),
+    });
+    variables.collect()
 }
 
 /// `function::name`, for a `static` local.
@@ -166,7 +156,36 @@ struct Translator<'a> {
     arrays: FxHashMap<GlobalId, GlobalId>,
 }
 
-impl Translator<'_> {
+impl<'a> Translator<'a> {
+    /// Adds the module's files to `debug`.
+    fn new(module: &'a Module, debug: &mut DebugInfo) -> Self {
+        let files = module.files.values().map(|file| {
+            let text = (!file.lines.is_empty()).then(|| (file.lines.join("\n") + "\n").into());
+            debug.add_file(out::SourceFile {
+                path: file.name.clone(),
+                text,
+                is_library: file.built_in,
+            })
+        });
+        let files = files.collect();
+        let labels = debug.symbols.iter().map(|s| (s.name.clone(), s.address));
+        let mut translator = Self {
+            module,
+            files,
+            labels: FxHashMap::default(),
+            stale: FxHashMap::default(),
+            arrays: FxHashMap::default(),
+        };
+        for (array, global) in &module.globals {
+            let planes = global.planes.iter().map(|&plane| (plane, array));
+            translator.arrays.extend(planes);
+        }
+        for (label, address) in labels {
+            translator.labels.entry(label).or_insert(address);
+        }
+        translator
+    }
+
     fn position(&self, position: Position) -> Option<out::Position> {
         Some(out::Position {
             file: *self.files.get(position.file.as_u32() as usize)?,

@@ -65,6 +65,9 @@ struct Usage {
     exposed_slots: SecondaryMap<FunctionId, EntitySet<Slot>>,
 }
 
+/// By function, its static slots with their sizes, the hottest first.
+type Statics = SecondaryMap<FunctionId, Vec<(Object, u32)>>;
+
 impl Placement {
     pub fn new(
         module: &Module,
@@ -92,7 +95,8 @@ impl Placement {
             });
         }
         placement.place_globals(module, level, &usage, objects);
-        placement.place_frames(module, graph, &usage, objects, listing);
+        let statics = placement.house_slots(module, graph, &usage, objects, listing);
+        placement.place_frames(module, graph, &statics, objects);
         placement
     }
 
@@ -186,16 +190,16 @@ impl Placement {
         }
     }
 
-    fn place_frames(
+    /// Gives each slot a place on the stack, or an object of its own.
+    fn house_slots(
         &mut self,
         module: &Module,
         graph: &CallGraph,
         usage: &Usage,
         objects: &mut Objects,
         listing: &mut Listing,
-    ) {
-        // By function, its static slots with their sizes, the hottest first.
-        let mut statics: SecondaryMap<FunctionId, Vec<(Object, u32)>> = SecondaryMap::new();
+    ) -> Statics {
+        let mut statics = Statics::new();
         for (id, body) in module.bodies() {
             let mut slots: Vec<_> = body
                 .slots
@@ -222,7 +226,17 @@ impl Placement {
                 statics[id].push((object, data.cells));
             }
         }
+        statics
+    }
 
+    /// Lays the static slots out in the two pools that functions share.
+    fn place_frames(
+        &mut self,
+        module: &Module,
+        graph: &CallGraph,
+        statics: &Statics,
+        objects: &mut Objects,
+    ) {
         // Every function has the same quota of zero page: the largest that fits.
         let within = |id: FunctionId, mut quota: u32| {
             statics[id].iter().filter(move |&&(_, size)| {

@@ -70,6 +70,9 @@ pub fn simplify_bit_tests(code: &mut Code, flow: &Flow) -> bool {
     changed
 }
 
+/// The operations of a block that shift one value.
+type Chain = (Block, Range<usize>);
+
 /// The shifts that push out the bit of `var` which `block` tests.
 struct Shifts<'a> {
     flow: &'a Flow,
@@ -81,6 +84,16 @@ struct Shifts<'a> {
 impl Shifts<'_> {
     /// Does them once at the end of the block, if they are all alike and all that still needs `var`.
     fn take_first(&self, code: &mut Code, users: &mut [Vec<Block>], homes: &mut [Block]) -> bool {
+        let chains = self.chains(code, users);
+        let Some(chains) = chains.filter(|it| self.can_be_one(it, code, homes)) else {
+            return false;
+        };
+        self.merge(&chains, code, users, homes);
+        true
+    }
+
+    /// Where they are, unless something else needs `var` after the test.
+    fn chains(&self, code: &Code, users: &[Vec<Block>]) -> Option<Vec<Chain>> {
         let mut found = Vec::new();
         let mut later: Vec<_> = users[self.var.number()]
             .iter()
@@ -104,21 +117,20 @@ impl Shifts<'_> {
                         || self.flow.loops.innermost(user)
                             != self.flow.loops.innermost(self.block)) =>
                 {
-                    return false;
+                    return None;
                 }
                 Some(chain) => found.push((user, chain)),
-                None if user != self.block && reads > 0 => return false,
+                None if user != self.block && reads > 0 => return None,
                 None => {}
             }
         }
-        let chain_of = |code: &Code, (user, chain): &(Block, Range<usize>)| {
-            code.blocks[*user].operations[chain.clone()].to_vec()
-        };
-        let Some(mut model) = found.first().map(|first| chain_of(code, first)) else {
-            return false;
-        };
-        let inputs = |chain: &[Operation]| {
-            chain
+        Some(found)
+    }
+
+    /// Whether there are some, and all take the same inputs, which the block has by its end.
+    fn can_be_one(&self, chains: &[Chain], code: &Code, homes: &[Block]) -> bool {
+        let inputs = |(user, chain): &Chain| {
+            code.blocks[*user].operations[chain.clone()]
                 .iter()
                 .filter_map(Operation::as_compute)
                 .map(|shift| (shift.left, shift.carry_in))
@@ -131,17 +143,23 @@ impl Shifts<'_> {
                     .dominates(homes[var.number()], self.block)
             })
         };
-        if !inputs(&model).iter().all(|input| is_ready(input.0))
-            || found
-                .iter()
-                .any(|other| inputs(&chain_of(code, other)) != inputs(&model))
-        {
-            return false;
-        }
+        chains.first().map(inputs).is_some_and(|model| {
+            model.iter().all(|input| is_ready(input.0))
+                && chains.iter().all(|other| inputs(other) == model)
+        })
+    }
 
-        // The first chain moves, and the others become copies of its results.
-        code.blocks[found[0].0].operations.drain(found[0].1.clone());
-        for (user, chain) in &found[1..] {
+    /// The first chain moves, and the others become copies of its results.
+    fn merge(
+        &self,
+        chains: &[Chain],
+        code: &mut Code,
+        users: &mut [Vec<Block>],
+        homes: &mut [Block],
+    ) {
+        let (home, first) = chains[0].clone();
+        let mut model: Vec<_> = code.blocks[home].operations.drain(first).collect();
+        for (user, chain) in &chains[1..] {
             let shifts = code.blocks[*user].operations[chain.clone()]
                 .iter_mut()
                 .filter_map(Operation::as_compute_mut);
@@ -163,7 +181,6 @@ impl Shifts<'_> {
             .into_iter()
             .for_each(|last| last.carry_out = CarryOut::Chained);
         code.blocks[self.block].operations.extend(model);
-        true
     }
 
     fn matches(&self, unit: &[Operation]) -> bool {

@@ -5,38 +5,54 @@ use crate::backend::mos6502::bytes::{
 };
 use crate::ir::Block;
 
+/// An operation on a block's only parameter, which one of its two edges gives as zero.
+struct Choice {
+    block: Block,
+    parameter: Var,
+    /// The operation's place in the block.
+    index: usize,
+    compute: Compute,
+    /// Its other operand.
+    other: Var,
+    /// Each with the block that it leaves, and its number there.
+    edges: Vec<(Block, usize, Edge)>,
+}
+
 /// Says whether it changed anything.
 pub fn apply_choices_early(code: &mut Code, flow: &Flow) -> bool {
     let (uses, homes) = (code.use_counts(flow), code.homes(flow));
     let mut changed = false;
     for &block in flow.order() {
-        let from = flow.cfg.predecessors(block);
-        let data = &code.blocks[block];
-        let (&[_, _], &[parameter]) = (from, &data.parameters[..]) else {
-            continue;
-        };
-        let Some(index) = data
-            .operations
-            .iter()
-            .position(|operation| operation.reads(Byte::Var(parameter)))
-        else {
-            continue;
-        };
-        let Some(&compute) = data.operations[index]
-            .as_compute()
-            .filter(|compute| !compute.is_in_chain() && compute.result().is_some())
-        else {
-            continue;
-        };
-        let other = if compute.left == parameter.into() {
-            compute.right
-        } else {
-            compute.left
-        };
         let is_ready = |var: Var| {
             homes
                 .get(var.number())
                 .is_some_and(|&home| home != block && flow.dominators.dominates(home, block))
+        };
+        if let Some(choice) = Choice::find(code, flow, block)
+            && uses[choice.parameter.number()] == 1
+            && is_ready(choice.other)
+        {
+            choice.apply_on_edges(code);
+            changed = true;
+        }
+    }
+    changed
+}
+
+impl Choice {
+    fn find(code: &Code, flow: &Flow, block: Block) -> Option<Self> {
+        let (from, data) = (flow.cfg.predecessors(block), &code.blocks[block]);
+        let (&[_, _], &[parameter]) = (from, &data.parameters[..]) else {
+            return None;
+        };
+        let mut operations = data.operations.iter();
+        let index = operations.position(|operation| operation.reads(Byte::Var(parameter)))?;
+        let &compute = data.operations[index]
+            .as_compute()
+            .filter(|compute| !compute.is_in_chain() && compute.result().is_some())?;
+        let other = match compute.left == parameter.into() {
+            true => compute.right,
+            false => compute.left,
         };
         let edges: Vec<_> = from
             .iter()
@@ -49,46 +65,48 @@ pub fn apply_choices_early(code: &mut Code, flow: &Flow) -> bool {
             .collect();
         let pays = matches!(compute.kind, Kind::Xor | Kind::Or | Kind::Add)
             && compute.carry_in == Compute::new(compute.kind, other, other).carry_in
-            && uses[parameter.number()] == 1
             && edges.len() == 2
             && edges.iter().any(|edge| edge.2.arguments == [Byte::ZERO])
             && from.iter().all(|&from| !flow.is_back_edge(from, block));
-        let Some(other) = other.as_var().filter(|&var| pays && is_ready(var)) else {
-            continue;
+        pays.then_some(Self {
+            block,
+            parameter,
+            index,
+            compute,
+            other: other.as_var()?,
+            edges,
+        })
+    }
+
+    /// The parameter becomes the operation's result.
+    fn apply_on_edges(self, code: &mut Code) {
+        let operation = &mut code.blocks[self.block].operations[self.index];
+        let position = operation.position;
+        let copy = Compute {
+            to: self.compute.to,
+            ..Compute::new(Kind::Move, self.parameter, Byte::ZERO)
         };
-        let position = code.blocks[block].operations[index].position;
-        code.blocks[block].operations[index] = Operation::new(
-            Compute {
-                to: compute.to,
-                ..Compute::new(Kind::Move, parameter, Byte::ZERO)
-            },
-            position,
-        );
-        for (from, number, edge) in edges {
+        *operation = Operation::new(copy, position);
+        for (from, number, edge) in self.edges {
             let early = Compute {
-                left: other.into(),
+                left: self.other.into(),
                 right: edge.arguments[0].into(),
                 carry_out: CarryOut::Unused,
-                ..compute
+                ..self.compute
             };
             code.blocks[from].edges[number] = match edge.arguments[0] {
                 Byte::ZERO => Edge {
-                    arguments: vec![Byte::Var(other)],
+                    arguments: vec![Byte::Var(self.other)],
                     ..edge
                 },
-                _ => Edge::to(compute_on_edge(
-                    code,
-                    from,
-                    Operation::new(early, position),
-                    block,
-                ))
-                .weighted(edge.weight),
+                _ => {
+                    let early = Operation::new(early, position);
+                    Edge::to(compute_on_edge(code, from, early, self.block)).weighted(edge.weight)
+                }
             };
         }
-        code.successors.insert(parameter, None);
-        changed = true;
+        code.successors.insert(self.parameter, None);
     }
-    changed
 }
 
 /// A new block that passes an operation's result to `to`.

@@ -18,6 +18,50 @@ struct Interest {
 }
 
 pub fn for_loop(code: &Code, flow: &Flow, data: &LoopData, live: &[Var]) -> Vec<State> {
+    let interests = interests(code, flow, data, live);
+    let best = |gain: fn(&Interest) -> f32, but: Option<Byte>| {
+        let candidates = interests
+            .iter()
+            .filter(|(byte, interest)| Some(**byte) != but && gain(interest) > 0.0);
+        candidates
+            .max_by(|a, b| gain(a.1).total_cmp(&gain(b.1)))
+            .map(|(&byte, _)| byte)
+    };
+    let (x, y) = (
+        best(|interest| interest.in_x, None),
+        best(|interest| interest.in_y, None),
+    );
+    let (x_after_y, y_after_x) = (
+        best(|interest| interest.in_x, y),
+        best(|interest| interest.in_y, x),
+    );
+    let a = first_in_accumulator(code, data, live);
+    let mut layouts = vec![
+        [None, x_after_y, y],
+        [None, x, y_after_x],
+        [None, x, None],
+        [None, None, y],
+    ];
+    if let Some(a) = a.filter(|a| interests.get(a).is_some_and(|interest| interest.changes)) {
+        let counter = best(|interest| interest.in_x, Some(a));
+        layouts.push([Some(a), counter, None]);
+        layouts.push([Some(a), None, best(|interest| interest.in_y, Some(a))]);
+    }
+    let state = |layout: [Option<Byte>; 3]| {
+        let mut state = State::default();
+        for (register, byte) in Register::ALL.into_iter().zip(layout) {
+            state.set(
+                register,
+                byte,
+                byte.is_some_and(|byte| interests[&byte].changes),
+            );
+        }
+        state
+    };
+    layouts.into_iter().map(state).collect()
+}
+
+fn interests(code: &Code, flow: &Flow, data: &LoopData, live: &[Var]) -> FxHashMap<Byte, Interest> {
     let mut interests: FxHashMap<Byte, Interest> = FxHashMap::default();
     for &block in &data.blocks {
         let mut note = |byte: Option<Byte>, in_x: f32, in_y: f32| {
@@ -59,46 +103,7 @@ pub fn for_loop(code: &Code, flow: &Flow, data: &LoopData, live: &[Var]) -> Vec<
                 .and_modify(|interest| interest.changes = true);
         }
     }
-    let best = |gain: fn(&Interest) -> f32, but: Option<Byte>| {
-        let candidates = interests
-            .iter()
-            .filter(|(byte, interest)| Some(**byte) != but && gain(interest) > 0.0);
-        candidates
-            .max_by(|a, b| gain(a.1).total_cmp(&gain(b.1)))
-            .map(|(&byte, _)| byte)
-    };
-    let (x, y) = (
-        best(|interest| interest.in_x, None),
-        best(|interest| interest.in_y, None),
-    );
-    let (x_after_y, y_after_x) = (
-        best(|interest| interest.in_x, y),
-        best(|interest| interest.in_y, x),
-    );
-    let a = first_in_accumulator(code, data, live);
-    let mut layouts = vec![
-        [None, x_after_y, y],
-        [None, x, y_after_x],
-        [None, x, None],
-        [None, None, y],
-    ];
-    if let Some(a) = a.filter(|a| interests.get(a).is_some_and(|interest| interest.changes)) {
-        let counter = best(|interest| interest.in_x, Some(a));
-        layouts.push([Some(a), counter, None]);
-        layouts.push([Some(a), None, best(|interest| interest.in_y, Some(a))]);
-    }
-    let state = |layout: [Option<Byte>; 3]| {
-        let mut state = State::default();
-        for (register, byte) in Register::ALL.into_iter().zip(layout) {
-            state.set(
-                register,
-                byte,
-                byte.is_some_and(|byte| interests[&byte].changes),
-            );
-        }
-        state
-    };
-    layouts.into_iter().map(state).collect()
+    interests
 }
 
 /// The live cell that the loop's first arithmetic works on.
