@@ -4,11 +4,12 @@ use crate::generate::storage::{Home, SLOTS, Storage};
 use crate::listing;
 use crate::syntax::{Line, Statement, Variable};
 use sim_core::debug_info::{
-    self, Encoding, LineSpan, Location, Member, Piece, Position, SourceFile, SymbolKind, Type,
-    TypeId,
+    self, Encoding, FileId, LineSpan, Location, Member, Piece, Position, SourceFile, SymbolKind,
+    Type, TypeId,
 };
 use sim_core::{Address, DebugInfo};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 
 /// `debug` is the assembler's, which knows the runtime's lines and every label.
 pub(crate) fn describe(
@@ -27,7 +28,9 @@ pub(crate) fn describe(
         labels,
         debug: &mut debug,
     };
-    describer.lines(path, typed, lines);
+    let file = describer.file(path, typed);
+    describer.lines(file, lines);
+    describer.routines(lines);
     describer.variables(lines, storage);
     debug.sort();
     debug
@@ -39,7 +42,12 @@ struct Describer<'a> {
 }
 
 impl Describer<'_> {
-    fn lines(&mut self, path: &str, typed: &[listing::Line], lines: &[Line]) {
+    fn program(&self) -> Range<Address> {
+        self.labels["program"]..self.labels["program_end"]
+    }
+
+    /// Adds the listing, as the only file that is the user's.
+    fn file(&mut self, path: &str, typed: &[listing::Line]) -> FileId {
         self.debug
             .files
             .iter_mut()
@@ -57,9 +65,11 @@ impl Describer<'_> {
             text: Some(text.into()),
             is_library: false,
         };
-        let file = self.debug.add_file(file);
+        self.debug.add_file(file)
+    }
 
-        let program = self.labels["program"]..self.labels["program_end"];
+    fn lines(&mut self, file: FileId, lines: &[Line]) {
+        let program = self.program();
         self.debug
             .lines
             .retain(|span| !program.contains(&span.range.start));
@@ -93,7 +103,11 @@ impl Describer<'_> {
         self.debug
             .symbols
             .retain(|it| !it.name.starts_with("statement_"));
-        // Only a subroutine's line names a routine: the others are places in one.
+    }
+
+    /// Only a subroutine's line names a routine: the others are places in one.
+    fn routines(&mut self, lines: &[Line]) {
+        let program = self.program();
         let statements = lines.iter().flat_map(|line| &line.statements);
         let called = statements.flat_map(|statement| match statement {
             Statement::Gosub(line) => std::slice::from_ref(line),

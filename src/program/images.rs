@@ -1,7 +1,6 @@
 //! Loading a program that is built already.
 
 use super::sources::is_source;
-
 use super::{Program, ProgramArguments};
 use crate::notation;
 use anyhow::{Context, Result, bail, ensure};
@@ -25,7 +24,6 @@ pub(super) fn load(
     let files = files.filter(|it| !is_source(arguments.kind_of(it)));
     let files = files.map(|it| open(it, arguments.format));
     let files: Vec<Placed> = files.collect::<Result<_>>()?;
-    let takes_load = |(file, address): &Placed| file.format == Format::Raw && address.is_none();
     ensure!(
         arguments.load.is_none() || files.iter().any(takes_load),
         "--load places raw images, and every file here has its address already\n  \
@@ -45,29 +43,11 @@ pub(super) fn load(
         }
     };
     let cpu = program.cpu.clone();
-    for placed @ (file, address) in &files {
-        check_target(file, &*cpu)?;
-        let options = ReadOptions {
-            load: address.or(arguments.load).unwrap_or(0),
-            hex_addressing: arguments.hex_addressing,
-        };
-        let Loaded { mut image, note } = file.read(cpu.memory(), options)?;
-        if file.format == Format::Raw && arguments.entry.is_none() {
-            refuse_second_padding(file, &image, &*cpu)?;
-        }
-        if let Some(board) = &mut board
-            && takes_load(placed)
-            && arguments.load.is_none()
-        {
-            let placed = board.place_raw(&image.segments()[0].cells);
-            image = placed.map_err(|problem| problem.in_file(&file.name))?;
-            image = without_padding(image, board);
-        }
+    for placed @ (file, _) in &files {
+        let Loaded { image, note } = read(placed, &*cpu, arguments, board.as_deref_mut())?;
         if let Some(note) = note {
             program.note(format_args!("{}: {note}", file.name));
         }
-        // With --entry, files may disagree on theirs.
-        image.entry = image.entry.filter(|_| arguments.entry.is_none());
         parts.push((file.name.clone(), image));
     }
     let start_of_sources = program.image.lowest_address();
@@ -82,16 +62,48 @@ pub(super) fn load(
     }
 
     for (file, _) in &files {
-        let path = &file.path;
-        program.inputs.push(path.to_owned());
+        program.inputs.push(file.path.clone());
         match file.debug_info(&*cpu) {
-            Ok(Some(debug)) => program.add_debug_info(debug, path),
-            Ok(None) if arguments.symbols.is_empty() => program.read_symbols_beside(path),
+            Ok(Some(debug)) => program.add_debug_info(debug, &file.path),
+            Ok(None) if arguments.symbols.is_empty() => program.read_symbols_beside(&file.path),
             Ok(None) => {}
             Err(error) => program.pass_over(&error),
         }
     }
     Ok(program)
+}
+
+fn takes_load((file, address): &Placed) -> bool {
+    file.format == Format::Raw && address.is_none()
+}
+
+/// One file's image, where its address, `--load` or the board puts it.
+fn read(
+    placed @ (file, address): &Placed,
+    cpu: &dyn Cpu,
+    arguments: &ProgramArguments,
+    board: Option<&mut Board>,
+) -> Result<Loaded> {
+    check_target(file, cpu)?;
+    let options = ReadOptions {
+        load: address.or(arguments.load).unwrap_or(0),
+        hex_addressing: arguments.hex_addressing,
+    };
+    let Loaded { mut image, note } = file.read(cpu.memory(), options)?;
+    if file.format == Format::Raw && arguments.entry.is_none() {
+        refuse_second_padding(file, &image, cpu)?;
+    }
+    if let Some(board) = board
+        && takes_load(placed)
+        && arguments.load.is_none()
+    {
+        let placed = board.place_raw(&image.segments()[0].cells);
+        image = placed.map_err(|problem| problem.in_file(&file.name))?;
+        image = without_padding(image, board);
+    }
+    // With --entry, files may disagree on theirs.
+    image.entry = image.entry.filter(|_| arguments.entry.is_none());
+    Ok(Loaded { image, note })
 }
 
 /// Padding from address 0 must not wipe out what the machine file puts there.

@@ -19,6 +19,25 @@ fn numbered(frames: &[Frame]) -> impl Iterator<Item = String> {
         .map(|(frame, number)| format!("#{number} {frame}"))
 }
 
+/// The line for the items that a list leaves out.
+fn and(more: usize) -> Option<String> {
+    (more > 0).then(|| format!("and {more} more"))
+}
+
+fn labelled(instructions: &[Instruction]) -> impl Iterator<Item = String> {
+    instructions.iter().flat_map(|it| {
+        let label = it.label.iter().map(|label| format!("{label}:"));
+        label.chain([it.to_string()])
+    })
+}
+
+fn marked(source: &[SourceLine], current: Option<u32>) -> impl Iterator<Item = String> {
+    source.iter().map(move |it| match current == Some(it.line) {
+        true => format!("=>{it}"),
+        false => format!("  {it}"),
+    })
+}
+
 impl Display for Reply {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self {
@@ -36,19 +55,11 @@ impl Display for Reply {
             ),
             Self::Expectation(expectation) => expectation.fmt(f),
             Self::Writer(writer) => writer.fmt(f),
-            Self::Frames { frames, more } => lines(
-                f,
-                numbered(frames).chain((*more > 0).then(|| format!("and {more} more"))),
-                "",
-            ),
+            Self::Frames { frames, more } => lines(f, numbered(frames).chain(and(*more)), ""),
             Self::Frame { number, frame } => {
                 write!(f, "#{number} {frame}")?;
-                frame
-                    .place
-                    .source
-                    .iter()
-                    .filter(|it| it.text.is_some())
-                    .try_for_each(|it| write!(f, "\n{it}"))
+                let mut source = frame.place.source.iter().filter(|it| it.text.is_some());
+                source.try_for_each(|it| write!(f, "\n{it}"))
             }
             Self::Registers { registers } => f.write_str(&joined(registers, " ")),
             Self::Devices { devices } => lines(f, devices, "no devices"),
@@ -60,33 +71,13 @@ impl Display for Reply {
                 let found = addresses
                     .iter()
                     .map(|(address, name)| named(*address, name.as_deref()));
-                let more = count - addresses.len();
-                lines(
-                    f,
-                    found.chain((more > 0).then(|| format!("and {more} more"))),
-                    "not found",
-                )
+                lines(f, found.chain(and(count - addresses.len())), "not found")
             }
-            Self::Instructions { instructions } => {
-                let labelled = instructions.iter().flat_map(|it| {
-                    let label = it.label.iter().map(|label| format!("{label}:"));
-                    label.chain([it.to_string()])
-                });
-                lines(f, labelled, "")
-            }
+            Self::Instructions { instructions } => lines(f, labelled(instructions), ""),
             Self::Source {
                 lines: source,
                 current,
-            } => {
-                let mark = |it: &SourceLine| {
-                    if *current == Some(it.line) {
-                        "=>"
-                    } else {
-                        "  "
-                    }
-                };
-                lines(f, source.iter().map(|it| format!("{}{it}", mark(it))), "")
-            }
+            } => lines(f, marked(source, *current), ""),
             Self::Bus { bus } => lines(f, bus, "no instruction comes next"),
             Self::Called(called) => match called.result.number {
                 Some(_) => write!(f, "{}, in {} cycles", called.result, called.cycles),

@@ -120,7 +120,17 @@ pub fn rank(
     if runs.windows(2).any(|pair| !agree(&pair[0].1, &pair[1].1)) {
         messages::note("the programs give different results or output");
     }
+    let table = ranking(runs, failed, !arguments.routine.is_empty());
+    findings.add("programs", table);
+    Ok(())
+}
 
+/// Each program comes with its name, and one that `failed` with the cause.
+fn ranking(
+    mut runs: Vec<(&String, Measurement)>,
+    failed: Vec<(&String, &str)>,
+    has_routines: bool,
+) -> Table {
     let score = |run: &Measurement| match run.is_narrowed() {
         true => run.routines().map(|it| it.inclusive).sum(),
         false => run.profile.cycles,
@@ -130,7 +140,7 @@ pub fn rank(
     let mut headings = vec![
         "rank", "program", "stop", "cycles", "ratio", "time", "size", "r0",
     ];
-    if !arguments.routine.is_empty() {
+    if has_routines {
         headings.extend(["calls", "min", "mean", "max"]);
     }
     headings.push("");
@@ -163,6 +173,5 @@ pub fn rank(
         cells.resize(headings.len(), Cell::Blank);
         cells
     });
-    findings.add("programs", Table::new(&headings, ranked.chain(unranked)));
-    Ok(())
+    Table::new(&headings, ranked.chain(unranked))
 }

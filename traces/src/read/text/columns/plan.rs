@@ -44,40 +44,8 @@ impl Columns {
         names.extend(flags.as_ref().map(|(name, _)| name.to_string()));
         layout.registers = conventions::registers(&names)?;
 
-        let evident = |column: &Column, bits| {
-            column
-                .radix
-                .or(radix)
-                .or_else(|| notation::evident_radix(&column.sample, bits))
-        };
-        let pc = others
-            .iter()
-            .filter(|it| matches!(it.meaning, Meaning::Pc | Meaning::Address | Meaning::Data));
-        let address_bits = layout.register_index("FP").is_none().then_some(16);
-        let numbers = pc.map(|it| (*it, address_bits.filter(|_| it.meaning != Meaning::Data)));
-        let numbers = numbers.chain(
-            registers
-                .iter()
-                .copied()
-                .zip(layout.registers.iter().map(bits_of)),
-        );
-        let numbers: Vec<_> = numbers
-            .map(|(it, bits)| (it, evident(it, bits).or(paged_radix(it))))
-            .collect();
-        let usual = notation::usual_radix(
-            &numbers
-                .iter()
-                .map(|&(it, radix)| (&it.sample, radix))
-                .collect::<Vec<_>>(),
-        );
-        layout.is_radix_guessed = usual.is_none();
-        let radix_of = |column: &Column| {
-            let own = numbers
-                .iter()
-                .find(|(it, _)| it.place == column.place)
-                .and_then(|&(_, radix)| radix);
-            own.or(column.radix).or(usual).unwrap_or(10)
-        };
+        let radixes = Radixes::new(&registers, &others, radix, layout);
+        layout.is_radix_guessed = radixes.usual.is_none();
 
         (layout.address_digits, layout.cell_digits) = (4, 2);
         let (mut numeric, mut readings) = (Vec::new(), Vec::new());
@@ -85,7 +53,7 @@ impl Columns {
             let register = &mut layout.registers[index];
             match register.flags.is_some() && !notation::is_numeric(&column.sample) {
                 true => readings.push((column.place, letters(index, register))),
-                false => numeric.push(column.as_register(index, radix_of(column), register)),
+                false => numeric.push(column.as_register(index, radixes.of(column), register)),
             }
         }
         let gathered = flags.as_ref().map(|_| registers.len());
@@ -98,7 +66,7 @@ impl Columns {
         }
         let has = |wanted| others.iter().any(|it| it.meaning == wanted);
         for column in &others {
-            let own = column.readings(radix_of(column), has(Meaning::Read), layout);
+            let own = column.readings(radixes.of(column), has(Meaning::Read), layout);
             readings.extend(own.into_iter().map(|it| (column.place, it)));
         }
         Ok(Self {
@@ -109,6 +77,41 @@ impl Columns {
             gathered,
             is_per_cycle: has(Meaning::Address),
         })
+    }
+}
+
+/// The radixes that headings, samples or the user make evident.
+struct Radixes {
+    /// By place, for the columns of registers, addresses and data.
+    own: Vec<(usize, Option<u8>)>,
+    usual: Option<u8>,
+}
+
+impl Radixes {
+    fn new(registers: &[&Column], others: &[&Column], given: Option<u8>, layout: &Layout) -> Self {
+        let address_bits = layout.register_index("FP").is_none().then_some(16);
+        let buses = others.iter().filter_map(|it| match it.meaning {
+            Meaning::Pc | Meaning::Address => Some((it, address_bits)),
+            Meaning::Data => Some((it, None)),
+            _ => None,
+        });
+        let numbers = buses.chain(registers.iter().zip(layout.registers.iter().map(bits_of)));
+        let (mut own, mut samples) = (Vec::new(), Vec::new());
+        for (column, bits) in numbers {
+            let radix = (column.radix.or(given))
+                .or_else(|| notation::evident_radix(&column.sample, bits))
+                .or(paged_radix(column));
+            own.push((column.place, radix));
+            samples.push((&column.sample, radix));
+        }
+        let usual = notation::usual_radix(&samples);
+        Self { own, usual }
+    }
+
+    fn of(&self, column: &Column) -> u8 {
+        let own = self.own.iter().find(|&&(place, _)| place == column.place);
+        let own = own.and_then(|&(_, radix)| radix);
+        own.or(column.radix).or(self.usual).unwrap_or(10)
     }
 }
 
