@@ -137,7 +137,8 @@ impl Breakpoints {
         self.marks.get_or_init(collect).clone()
     }
 
-    /// Those that the last run of `player` ended on, whatever their conditions, with their accesses.
+    /// Those that the last run of `player` ended on, whatever their conditions, with their
+    /// accesses.
     pub fn reached(&self, player: &Player) -> Vec<(u32, Vec<Hit>)> {
         self.hit_by(player)
             .map(|(number, it)| (number, it.hits_of(player)))

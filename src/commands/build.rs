@@ -1,15 +1,13 @@
 //! `retrosim build`
 
-use std::path::{Path, PathBuf};
-
+use crate::program::{Needs, Products, Program, ProgramArguments, Sources};
+use crate::{messages, notation, status};
 use anyhow::{Context, Result, bail, ensure};
 use compiler::View;
 use formats::{Format, HexAddressing, Problem};
 use serde_json::json;
 use sim_core::Address;
-
-use crate::program::{Needs, Products, Program, ProgramArguments, Sources};
-use crate::{messages, notation, status};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]

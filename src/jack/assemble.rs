@@ -1,19 +1,17 @@
 //! `jackas`
 
-use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Result, bail, ensure};
-use assembler::{Assembly, Options, Source, Target};
-use debugger::Report;
-use formats::HexAddressing;
-use sim_core::{Address, Limits, System};
-
 use super::flags::{CPU_HELP, Flags, Word};
 use super::{STANDARD_INPUT, print, read_standard_input};
 use crate::host::HostArguments;
 use crate::runner::Runner;
 use crate::{messages, status};
+use anyhow::{Result, bail, ensure};
+use assembler::{Assembly, Options, Source, Target};
+use debugger::Report;
+use formats::HexAddressing;
+use sim_core::{Address, Limits, System};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 const HELP: &str = "\
 Usage: jackas [options] [infile.asm]

@@ -1,13 +1,12 @@
 //! `jackcc`
 
-use std::fmt::Write as _;
-use std::path::{Path, PathBuf};
-
 use anyhow::{Result, bail, ensure};
 use compiler::{
     Compiled, Diagnostics, Language, Level, Optimisation, Optimisations, Options, ReturnStyle,
     Source, Target, View,
 };
+use std::fmt::Write as _;
+use std::path::{Path, PathBuf};
 
 use super::flags::{CPU_HELP, Flags, Word};
 use super::{STANDARD_INPUT, print, read_standard_input};

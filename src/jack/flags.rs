@@ -1,13 +1,11 @@
 //! Flags that are words after one dash and take effect in order, which clap does not offer.
 
+use crate::notation;
+use anyhow::{Context, Result};
+use jackal::Variant;
 use std::ffi::OsString;
 use std::iter::Skip;
 use std::path::PathBuf;
-
-use anyhow::{Context, Result};
-use jackal::Variant;
-
-use crate::notation;
 
 pub const CPU_HELP: &str = "\
 The CPU:

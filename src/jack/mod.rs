@@ -7,13 +7,11 @@ mod flags;
 pub use assemble::jackas;
 pub use compile::jackcc;
 
-use std::io;
-use std::process::ExitCode;
-
-use anyhow::{Context, Result};
-
 use self::flags::Flags;
 use crate::{messages, status};
+use anyhow::{Context, Result};
+use std::io;
+use std::process::ExitCode;
 
 const STANDARD_INPUT: &str = "<stdin>";
 

@@ -1,7 +1,8 @@
 //! Dividing an image into instructions and data.
 //!
 //! Following the jumps from the start finds what is surely code. Of the rest, long runs of one
-//! value and of text are data, and what decodes is listed as code, since a jump table may lead there.
+//! value and of text are data, and what decodes is listed as code, since a jump table may lead
+//! there.
 
 use crate::program::Program;
 use sim_core::debug_info::SectionKind;

@@ -1,8 +1,7 @@
 //! The options for building sources, which every command that takes a program has.
 
-use std::path::PathBuf;
-
 use compiler::{Arrays, Define, Level, Optimisation, Options, ReturnStyle, Target, UcodeVersion};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Building sources")]

@@ -1,18 +1,16 @@
 //! Building a program from its sources.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-
+use super::{Needs, Program, ProgramArguments, basic, machine};
+use crate::messages;
 use anyhow::{Context, Result, ensure};
 use assembler::{LinkedFile, Target};
 use boards::Board;
 use compiler::{Define, Language, Level, Source, View};
 use formats::{Format, ImageFile, ReadOptions};
 use sim_core::{DebugInfo, Image};
-
-use super::{Needs, Program, ProgramArguments, basic, machine};
-use crate::messages;
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 /// What a build makes besides the program itself.
 #[derive(Clone, Debug, Default)]

@@ -4,12 +4,11 @@ mod filters;
 
 pub use filters::Filters;
 
-use filters::Window;
-
 use crate::notation::{self, Range};
 use crate::program::Program;
 use anyhow::{Context, Result};
 use files::OutputFile;
+use filters::Window;
 use sim_core::{DebugInfo, Host, Limits, Stop, System};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

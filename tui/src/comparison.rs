@@ -226,7 +226,8 @@ impl<'a> Viewer<'a> {
         }
     }
 
-    /// A field that the other side's row has otherwise stands out. Counts of cycles need not be equal.
+    /// A field that the other side's row has otherwise stands out. Counts of cycles need not be
+    /// equal.
     fn style(&self, word: &str, other: Option<&str>, plain: Style) -> Style {
         let is_field = word.contains([':', '<', '>']) && !word.starts_with("CYC:");
         let is_unlike = other.is_some_and(|other| other.split(' ').all(|it| it != word.trim_end()));

@@ -1,7 +1,8 @@
 //! What each kind of thing looks like.
 //!
 //! The background is always the terminal's, and colours come from its own palette, less those that
-//! vanish on a dark or a light theme (black, white, yellow, blue). No meaning rests on colour alone.
+//! vanish on a dark or a light theme (black, white, yellow, blue). No meaning rests on colour
+//! alone.
 
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};

@@ -235,7 +235,8 @@ impl History {
         }
     }
 
-    /// Replaces some checkpoints. The one after them is counted again, as it shares other pages now.
+    /// Replaces some checkpoints. The one after them is counted again, as it shares other pages
+    /// now.
     fn splice(&mut self, old: Range<usize>, new: Option<Checkpoint>) {
         let (start, count) = (old.start, usize::from(new.is_some()));
         self.bytes -= self.bytes_of(start..old.end + 1);

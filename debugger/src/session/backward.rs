@@ -95,7 +95,8 @@ impl Session {
                         (cycle < now || !it.hits.is_empty())
                             && self.breakpoints.by_number()[&it.number].may_be_in_scope(cycle)
                     });
-                    // The breakpoint after an instruction is met before that instruction's accesses.
+                    // The breakpoint after an instruction is met before that instruction's
+                    // accesses.
                     arrivals.into_iter().min_by_key(|it| it.hits.len().min(1))
                 })
             })?;

@@ -4,7 +4,7 @@
 //! In C the stop comes after the last of them. In BASIC they are mostly made by the runtime, so it
 //! comes at the end of their statement.
 
-use super::inspect::WIDE_WRITE_CYCLES;
+use super::who::WIDE_WRITE_CYCLES;
 use super::{Monitor, Session, Unattended};
 use crate::Result;
 use crate::breakpoints::Arrival;

@@ -27,7 +27,9 @@ mod stopping;
 mod strings;
 pub mod sweep;
 mod trace;
+mod travel;
 mod views;
+mod who;
 
 pub use heat::Heat;
 pub use monitor::{Activity, Monitor, Unattended};

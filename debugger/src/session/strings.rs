@@ -30,7 +30,8 @@ impl Session {
         Ok(vec![Edit::Memory(start, cells)])
     }
 
-    /// The middle of the longest unused run of memory, as a heap and a stack may grow from its ends.
+    /// The middle of the longest unused run of memory, as a heap and a stack may grow from its
+    /// ends.
     fn spare_room(&self, length: usize) -> Result<Address> {
         let memory = self.system().memory();
         let is_unused = |&at: &Address| {

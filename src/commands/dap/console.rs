@@ -124,7 +124,8 @@ impl Adapter<'_> {
         if !line.trim_start().contains(char::is_whitespace) {
             readings.push(format!("print {line}"));
         }
-        // Editors disagree on where `start` counts from, but all replace the name before the cursor.
+        // Editors disagree on where `start` counts from, but all replace the name before the
+        // cursor.
         let mut targets = BTreeSet::new();
         for reading in readings {
             let found = self.session.complete(&reading);

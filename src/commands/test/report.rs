@@ -111,7 +111,8 @@ pub fn json(suites: &[Suite]) -> Value {
             "failed": it.failed(), "error": it.error, "cases": it.outcomes})
     };
     let (all, failed) = totals(suites);
-    json!({"passed": all - failed, "failed": failed, "suites": suites.iter().map(describe).collect::<Vec<_>>()})
+    let suites: Vec<_> = suites.iter().map(describe).collect();
+    json!({"passed": all - failed, "failed": failed, "suites": suites})
 }
 
 fn escaped(text: &str) -> String {

@@ -74,7 +74,8 @@ fn write_branches(out: &mut String, run: &Measurement, file: FileId) -> fmt::Res
     writeln!(out, "BRF:{found}\nBRH:{hit}")
 }
 
-/// Those that never ran too. A span that is no statement is code only if it lies in a function or ran.
+/// Those that never ran too. A span that is no statement is code only if it lies in a function or
+/// ran.
 fn branches(run: &Measurement, file: FileId) -> BTreeSet<(u32, Address)> {
     let (debug, mut branches) = (&run.program.debug, BTreeSet::new());
     for span in debug

@@ -81,7 +81,8 @@ impl Findings {
     pub fn check_budget(&mut self, budget: &Budget, longest: u64) {
         let Budget { name, cycles, .. } = budget;
         if let Value::Array(budgets) = self.fields.entry("budgets").or_insert(json!([])) {
-            budgets.push(json!({"name": name, "budget": cycles, "longest": longest, "met": longest <= *cycles}));
+            let met = longest <= *cycles;
+            budgets.push(json!({"name": name, "budget": cycles, "longest": longest, "met": met}));
         }
         if longest > *cycles {
             let text = format!(

@@ -237,7 +237,11 @@ impl Arguments {
             );
             let [a, b] = sides.each_ref().map(|side| {
                 let name = &side.name;
-                ensure!(side.trace.is_none(), "{name}: a trace does not hold its program's output\n  help: --by effects takes two programs");
+                ensure!(
+                    side.trace.is_none(),
+                    "{name}: a trace does not hold its program's output\n  \
+                     help: --by effects takes two programs"
+                );
                 Ok(subject(side, self.start(&side.background.program, host)?))
             });
             return Ok(diff::compare_effects([a?, b?], &options)?);

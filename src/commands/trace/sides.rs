@@ -53,7 +53,10 @@ impl SideArguments {
 
     /// With `keeps_globals`, a build keeps every store to a global.
     pub fn open(&self, needs: &Needs, keeps_globals: bool) -> Result<[Side; 2]> {
-        let paths: &[PathBuf; 2] = self.paths().try_into().ok().context("a comparison takes two files\n  help: add a program's other files with --with-a or --with-b")?;
+        let paths: &[PathBuf; 2] = self.paths().try_into().ok().context(
+            "a comparison takes two files\n  \
+             help: add a program's other files with --with-a or --with-b",
+        )?;
         ensure!(
             paths.iter().any(|it| it != "-"),
             "only one side can be standard input"
