@@ -3,6 +3,7 @@
 //! A reader takes the whole file or refuses it with an [`Error`] that gives the place, the cause
 //! and the way out.
 
+mod allowance;
 mod combine;
 mod dwarf;
 mod elf;

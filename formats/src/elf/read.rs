@@ -9,6 +9,7 @@ use sim_core::{Architecture, DebugInfo, Image, MemoryShape, Platform};
 
 use super::{MACHINE_6502, NOTE_OWNER, NOTE_TYPE, SECTION_IS_STACK, VERSION, bounds, flag};
 use crate::Loaded;
+use crate::allowance::Allowance;
 use crate::dwarf::{self, Registers};
 use crate::error::{DAMAGED, Place, Problem};
 
@@ -22,6 +23,7 @@ struct File<'a> {
     target: &'a str,
     /// `None` unless we wrote it; then, whether it has an entry of its own.
     own_entry: Option<bool>,
+    allowance: Allowance,
 }
 
 fn refusal(cause: impl Into<String>, help: &str) -> Problem {
@@ -53,6 +55,7 @@ impl<'a> File<'a> {
             bytes,
             target,
             own_entry,
+            allowance: Allowance::default(),
         })
     }
 
@@ -78,8 +81,8 @@ impl<'a> File<'a> {
             _ => SectionKind::Data,
         };
         let end = (header.sh_addr).checked_add(header.sh_size / shape.cell_bytes() as u64)?;
-        (end <= shape.cells.into()).then(|| Section {
-            name: self.name_of(header).to_owned(),
+        (end <= shape.cells.into()).then_some(Section {
+            name: self.allowance.copy(|| Some(self.name_of(header)))?,
             range: header.sh_addr as u32..end as u32,
             kind,
         })
@@ -100,8 +103,8 @@ impl<'a> File<'a> {
             _ => return None,
         };
         let address = u32::try_from(symbol.st_value).ok()?;
-        (kind == SymbolKind::Constant || address <= shape.cells).then(|| Symbol {
-            name: name.to_owned(),
+        (kind == SymbolKind::Constant || address <= shape.cells).then_some(Symbol {
+            name: self.allowance.copy(|| Some(name))?,
             address,
             size: symbol
                 .st_size
@@ -208,9 +211,15 @@ pub(crate) fn debug_info(bytes: &[u8], cpu: &dyn Architecture) -> Result<DebugIn
         is_foreign: file.own_entry.is_none(),
         shape,
         registers,
+        allowance: &file.allowance,
     };
     dwarf::read(&input, &mut debug)
         .map_err(|cause| refusal(format!("its DWARF cannot be read: {cause}"), DAMAGED))?;
+    if file.allowance.is_spent() {
+        let most = Allowance::BYTES >> 20;
+        let cause = format!("its symbols and debug information unpack to more than {most} MiB");
+        return Err(refusal(cause, "strip it of debug information"));
+    }
     debug.sort();
     Ok(debug)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use formats::{ImageFile, ReadOptions};
-use sim_core::debug_info::{BitField, Location, Storage, Type};
+use sim_core::debug_info::{BitField, Location, Storage, Symbol, SymbolKind, Type};
 use sim_core::{DebugInfo, Image, Platform};
 
 use crate::sample;
@@ -36,6 +36,36 @@ fn everything_that_is_written_is_read_back_on_every_target() {
         assert_eq!(image, sample::image(&*cpu), "{target}");
         assert_eq!(debug, sample::debug_info(&*cpu), "{target}");
     }
+}
+
+#[test]
+fn symbols_that_share_a_long_name_count_it_each() {
+    let cpu = targets::cpu("6502").unwrap();
+    let symbol = |address| Symbol {
+        name: "n".repeat(if address == 0 { 1 << 20 } else { 1 }),
+        address,
+        size: 0,
+        kind: SymbolKind::Label,
+    };
+    let debug = DebugInfo {
+        symbols: (0..300).map(symbol).collect(),
+        ..DebugInfo::default()
+    };
+    let mut bytes =
+        formats::write_elf(&sample::image(&*cpu), &debug, &*cpu, Path::new("")).unwrap();
+
+    let elf = goblin::elf::Elf::parse(&bytes).unwrap();
+    let name_length = |it: &goblin::elf::Sym| elf.strtab[it.st_name].len();
+    let long = elf.syms.iter().max_by_key(name_length).unwrap().st_name as u32;
+    let mut headers = elf.section_headers.iter();
+    let table = headers.find(|it| it.sh_type == goblin::elf::section_header::SHT_SYMTAB);
+    let table = table.unwrap().file_range().unwrap();
+    // A symbol has 16 bytes, and starts with the offset of its name.
+    for symbol in bytes[table].chunks_mut(16) {
+        symbol[..4].copy_from_slice(&long.to_le_bytes());
+    }
+    let refusal = read(bytes).unwrap_err().to_string();
+    assert!(refusal.contains("more than 256 MiB"), "{refusal}");
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use gimli::{AttributeValue, ColumnType, DwAt, LineRow};
 use sim_core::debug_info::{FileId, LineSpan, Position, SourceFile};
 
+use super::Reader;
 use super::tree::Entry;
-use super::{Reader, text};
 
 impl Reader<'_> {
     pub(super) fn read_lines(&mut self, unit: usize) -> gimli::Result<()> {
@@ -15,7 +15,9 @@ impl Reader<'_> {
         };
         let mut rows = program.rows();
         let mut sequence: Vec<LineRow> = Vec::new();
-        while let Some((_, &row)) = rows.next_row()? {
+        while let Some((_, &row)) = rows.next_row()?
+            && self.input.allowance.admits_item(0)
+        {
             sequence.push(row);
             if !row.end_sequence() {
                 continue;
@@ -65,13 +67,16 @@ impl Reader<'_> {
         let unit = self.tree.unit(unit_index);
         let header = unit.line_program.as_ref()?.header();
         let entry = header.file(number)?;
-        let string = |value| unit.attr_string(value).ok().map(text);
+        let string = |value| self.tree.text(unit_index, value);
         let source = entry.source().and_then(string).filter(|it| !it.is_empty());
         let name = string(entry.path_name())?;
         let folder = entry
             .directory(header)
             .filter(|_| entry.directory_index() != 0);
-        let folders = [unit.comp_dir.map(text), folder.and_then(string)];
+        let folders = [
+            unit.comp_dir.map(AttributeValue::String).and_then(string),
+            folder.and_then(string),
+        ];
         // A file whose text is here is on no disk, so its name stands alone.
         let folders = folders.into_iter().flatten().filter(|_| source.is_none());
         let path: PathBuf = folders.chain([name]).collect();

@@ -83,7 +83,9 @@ impl Reader<'_> {
             other => other,
         };
         if let Some(mut list) = holder.unit().attr_locations(value)? {
-            while let Some(place) = list.next()? {
+            while let Some(place) = list.next()?
+                && self.input.allowance.admits_item(place.data.0.len())
+            {
                 let range = self.range(place.range.begin, place.range.end);
                 places.extend(range.zip(location(place.data)));
             }

@@ -13,6 +13,7 @@ use sim_core::debug_info::{AddressRange, FileId, TypeId};
 use sim_core::{Address, DebugInfo, MemoryShape};
 
 use super::Registers;
+use crate::allowance::Allowance;
 use tree::Tree;
 
 type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
@@ -24,6 +25,8 @@ pub(crate) struct Input<'a> {
     pub is_foreign: bool,
     pub shape: MemoryShape,
     pub registers: Registers,
+    /// Once it is spent, the rest is left out.
+    pub allowance: &'a Allowance,
 }
 
 struct Reader<'a> {
@@ -45,7 +48,10 @@ pub(crate) fn read(input: &Input, debug: &mut DebugInfo) -> gimli::Result<()> {
         true => RunTimeEndian::Little,
         false => RunTimeEndian::Big,
     };
-    let tree = Tree::load(input.sections.borrow(|bytes| Bytes::new(bytes, endian)))?;
+    let tree = Tree::load(
+        input.sections.borrow(|bytes| Bytes::new(bytes, endian)),
+        input.allowance,
+    )?;
     let mut reader = Reader {
         input,
         tree: &tree,
@@ -73,8 +79,4 @@ impl Reader<'_> {
     fn is_discarded(&self, start: u64) -> bool {
         start == 0 && self.input.is_foreign
     }
-}
-
-fn text(bytes: Bytes) -> String {
-    bytes.to_string_lossy().into_owned()
 }

@@ -26,7 +26,9 @@ impl Reader<'_> {
 
     fn ranges(&self, entry: Entry) -> gimli::Result<Vec<AddressRange>> {
         let (mut found, mut ranges) = (entry.unit().die_ranges(entry.raw())?, Vec::new());
-        while let Some(range) = found.next()? {
+        while let Some(range) = found.next()?
+            && self.input.allowance.admits_item(0)
+        {
             if !self.is_discarded(range.begin) {
                 ranges.extend(self.range(range.begin, range.end));
             }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use gimli::{AttributeValue, DebuggingInformationEntry, DwAt, DwTag, Dwarf, Unit, UnitRef};
 
-use super::{Bytes, text};
+use super::Bytes;
+use crate::allowance::Allowance;
 
 /// How many entries are followed from one: a damaged file may hold a loop of them.
 pub const LONGEST_CHAIN: usize = 16;
@@ -15,6 +16,7 @@ pub struct Tree<'a> {
     nodes: Vec<Node<'a>>,
     /// The index of the node at each offset in `.debug_info`.
     by_offset: HashMap<usize, usize>,
+    allowance: &'a Allowance,
 }
 
 struct Node<'a> {
@@ -30,7 +32,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn load(dwarf: Dwarf<Bytes<'a>>) -> gimli::Result<Self> {
+    pub fn load(dwarf: Dwarf<Bytes<'a>>, allowance: &'a Allowance) -> gimli::Result<Self> {
         let (mut units, mut nodes, mut by_offset) =
             (Vec::new(), Vec::<Node>::new(), HashMap::new());
         let mut headers = dwarf.units();
@@ -38,7 +40,9 @@ impl<'a> Tree<'a> {
             let unit = dwarf.unit(header)?;
             let mut ancestors: Vec<usize> = Vec::new();
             let mut entries = unit.entries();
-            while let Some(entry) = entries.next_dfs()? {
+            while let Some(entry) = entries.next_dfs()?
+                && allowance.admits_item(size_of_val(entry.attrs()))
+            {
                 let index = nodes.len();
                 ancestors.truncate(entry.depth().try_into().unwrap_or(0));
                 if let Some(&parent) = ancestors.last() {
@@ -60,7 +64,13 @@ impl<'a> Tree<'a> {
             units,
             nodes,
             by_offset,
+            allowance,
         })
+    }
+
+    pub fn text(&'a self, unit: usize, value: AttributeValue<Bytes<'a>>) -> Option<String> {
+        let find = || Some(self.unit(unit).attr_string(value).ok()?.to_string_lossy());
+        self.allowance.copy(find)
     }
 
     pub fn unit_count(&self) -> usize {
@@ -132,7 +142,7 @@ impl<'a> Entry<'a> {
 
     pub fn name(self) -> Option<String> {
         let (holder, value) = self.find(gimli::DW_AT_name)?;
-        holder.unit().attr_string(value).ok().map(text)
+        self.tree.text(holder.unit_index(), value)
     }
 
     pub fn number(self, attribute: DwAt) -> Option<u32> {
