@@ -88,11 +88,13 @@ pub fn build(
     let generated = generate(&lines, options.fast_integers, &mut messages);
     let mut warnings = messages.checked()?;
 
-    let (mut assembly, mut built) = assemble(&generated.text, options);
     let leaves_room = |it: &Assembly| it.address_of("heap") <= Some(HIGHEST_ROOMY_HEAP);
-    if !built.as_ref().is_ok_and(leaves_room) {
-        (assembly, built) = assemble(&compact(&generated.text), options);
-    }
+    // Most lines take two bytes or more.
+    let may_leave_room = generated.text.lines().count() < HIGHEST_ROOMY_HEAP as usize;
+    let fast = may_leave_room.then(|| assemble(&generated.text, options));
+    let (assembly, built) = fast
+        .filter(|(_, built)| built.as_ref().is_ok_and(leaves_room))
+        .unwrap_or_else(|| assemble(&compact(&generated.text), options));
     let built = match built {
         Ok(built) => built,
         Err(Diagnostics(found)) => {
