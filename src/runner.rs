@@ -111,7 +111,7 @@ impl Runner {
             }
             let is_interrupted = || self.interrupted.load(Ordering::Relaxed);
             while !is_interrupted() && pacer.as_mut().is_some_and(|it| it.nap(system.cycles())) {}
-            if has_reached(system, limits) {
+            if system.has_reached(limits) {
                 return Ok(Ending::Limit);
             }
             if is_interrupted() {
@@ -173,7 +173,7 @@ impl Runner {
         let state = |it: &System| (it.pc(), it.core().file, it.device_accesses());
         let (start, cells) = (state(system), system.memory().cells().to_vec());
         for _ in 0..LONGEST_IDLE_LOOP {
-            if system.core().next == Next::Wait || has_reached(system, limits) {
+            if system.core().next == Next::Wait || system.has_reached(limits) {
                 return Ok(system.core().next == Next::Wait && system.may_interrupt());
             }
             match advance(system, Limits::cycles(system.cycles() + 1), &mut self.host) {
@@ -189,7 +189,3 @@ impl Runner {
 }
 
 type Advance<'a> = &'a mut dyn FnMut(&mut System, Limits, &mut ProcessHost) -> Stop;
-
-fn has_reached(system: &System, limits: Limits) -> bool {
-    system.cycles() >= limits.cycles || system.instructions() >= limits.instructions
-}

@@ -131,10 +131,6 @@ impl Player {
         self.system.at_breakpoint() || self.hits().next().is_some()
     }
 
-    pub fn has_reached(&self, limits: Limits) -> bool {
-        self.system.cycles() >= limits.cycles || self.system.instructions() >= limits.instructions
-    }
-
     /// Goes to the last checkpoint on the way to `limits`, unless it is nearer to them already.
     pub fn head_for(&mut self, history: &History, limits: Limits) {
         self.head_from(history.checkpoint_for(limits), limits);

@@ -144,9 +144,9 @@ impl Session {
         }
         let has_moved = self.system().cycles() > slice.start;
         let has_arrived = slice.is_judged_over
-            || self.player.has_reached(leg.limits)
+            || self.system().has_reached(leg.limits)
             || (has_moved && leg.goal.are_hit(&self.player));
-        let is_at_limit = self.player.has_reached(self.settings.limits);
+        let is_at_limit = self.system().has_reached(self.settings.limits);
         let has_ended = matches!(slice.stop, Stop::Exit(_) | Stop::Fault(_) | Stop::Stuck);
         let is_last = has_arrived || has_ended || is_at_limit;
 

@@ -157,19 +157,16 @@ impl System {
         stop
     }
 
+    pub fn has_reached(&self, limits: Limits) -> bool {
+        self.core.cycles >= limits.cycles || self.core.instructions >= limits.instructions
+    }
+
     fn boundary_stop(&self, limits: Limits, start: u64) -> Option<Stop> {
-        let Core {
-            cycles,
-            instructions,
-            next,
-            ..
-        } = self.core;
+        let Core { cycles, next, .. } = self.core;
         match next {
             Next::Ended(result) => Some(Stop::Exit(result)),
             _ if cycles != start && self.at_breakpoint() => Some(Stop::Breakpoint),
-            _ if cycles >= limits.cycles || instructions >= limits.instructions => {
-                Some(Stop::Limit)
-            }
+            _ if self.has_reached(limits) => Some(Stop::Limit),
             _ => None,
         }
     }
