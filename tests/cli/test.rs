@@ -117,8 +117,8 @@ fn submissions_are_found_under_the_names_that_students_give_them() {
     let passed = passed.map(|it| format!("{it} [..]100.0%[..]\n")).concat();
     let failed = "h [..]both [..]one.asm and [..]two.asm could be gcd.asm
 i.zip [..]it is no .asm file
-j.asm [..]another's submission (line 1)
-k.asm [..]`HLT` [..] (line 2)
+j.asm [..]another's submission (j.asm:1)
+k.asm [..]`HLT` [..] (k.asm:2)
 ";
     let run = scratch.run("retrosim test a.test --submissions all");
     run.prints(1, &format!("program [..]\n{passed}{failed}"));
@@ -133,10 +133,7 @@ fn a_submission_includes_only_its_own_files_and_the_tests_headers() {
     scratch.write("lib/half.c", "#define HALF 3");
     scratch.write("marks.txt", "hunter2");
     let submissions = [
-        (
-            "a.c",
-            "#include \"../six.h\"\nint main(void) { return SIX; }",
-        ),
+        ("a.c", "#include \"six.h\"\nint main(void) { return SIX; }"),
         (
             "b.c",
             "#include \"half.c\"\nint main(void) { return 2 * HALF; }",
@@ -190,7 +187,7 @@ c.s [..]it is a symbolic link
 d.s [..]it is a symbolic link
 e.s [..]it is a symbolic link
 f [..]another's submission
-g.s [..]another's submission (line 1)
+g.s [..]another's submission (g.s:1)
 ";
     let run = scratch.run("retrosim test a.test --submissions all");
     run.prints(1, rows);

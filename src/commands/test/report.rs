@@ -54,15 +54,18 @@ pub fn text(suites: &[Suite]) -> String {
     text + &format!("{} passed, {failed} failed\n", all - failed)
 }
 
-/// The first error among a build's messages, with its line.
+/// The first error among a build's messages, with its file and line.
 fn first_error(messages: &str) -> Option<String> {
     let mut lines = messages.lines().skip_while(|it| !it.starts_with("error"));
     let error = lines.next()?;
     let place = lines.next().and_then(|it| it.trim().strip_prefix("--> "));
-    Some(match place.and_then(|it| it.rsplit(':').nth(1)) {
-        Some(line) => format!("{error} (line {line})"),
-        None => error.into(),
-    })
+    let place = place.and_then(|it| it.rsplit_once(':'));
+    Some(
+        match place.and_then(|(it, _column)| it.rsplit(['/', '\\']).next()) {
+            Some(place) => format!("{error} ({place})"),
+            None => error.into(),
+        },
+    )
 }
 
 pub fn table(suites: &[Suite]) -> Table {

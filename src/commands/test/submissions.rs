@@ -74,6 +74,10 @@ impl Assignment<'_> {
         if is_misnamed && file.extension().is_some() && !is_named_like(&file, wanted) {
             bail!("it is no .{} file", extension(wanted));
         }
+        // It finds what the file that it stands in for would.
+        let beside = self.program.files.iter().filter_map(|it| it.parent());
+        let beside = beside.map(|it| Path::new(".").join(it));
+        program.build.include_folders.extend(beside);
         program.build.fence = Fence::new(self.shared.iter().chain([submission]), [self.folder]);
         let allowed = program.build.fence.check(&file);
         allowed.with_context(|| format!("cannot read {}", file.display()))?;
