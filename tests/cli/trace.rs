@@ -379,3 +379,19 @@ fn registers_without_names_are_not_taken_for_an_instruction() {
     let run = scratch.run("retrosim trace diff a.log a.s");
     run.prints(2, "").says("--template");
 }
+
+#[test]
+fn effects_that_are_left_out_are_listed() {
+    let scratch = Scratch::new();
+    let program = |count| {
+        format!("int g[{count}]; struct {{ int n, *p; }} s[2]; int main(void) {{ g[0] = 1; }}")
+    };
+    scratch.write("a.c", program(3)).write("b.c", program(4));
+    let report = scratch
+        .run("retrosim trace diff a.c b.c --by effects")
+        .stdout;
+    assert!(
+        report.contains("g from [3] on") && report.contains("s[].p"),
+        "{report}"
+    );
+}

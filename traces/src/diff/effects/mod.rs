@@ -135,10 +135,16 @@ fn pair([first, mut second]: [Globals; 2], wants: impl Fn(&str) -> bool) -> Pair
     second.retain(|name, _| wants(name));
     for (variable, own) in first.into_iter().filter(|(name, _)| wants(name)) {
         let others = second.remove(&variable).unwrap_or_default();
-        let shared = own
-            .into_iter()
-            .zip(others)
-            .take_while(|((own, _), (other, _))| own == other);
+        let alike = own
+            .iter()
+            .zip(&others)
+            .take_while(|(a, b)| a.0 == b.0)
+            .count();
+        for (unshared, scalars) in pairing.unshared.iter_mut().zip([&own, &others]) {
+            let rest = scalars.get(alike).filter(|_| alike > 0);
+            unshared.extend(rest.map(|(name, _)| format!("{variable} from {name} on")));
+        }
+        let shared = own.into_iter().zip(others).take(alike);
         let count = pairing.names.len();
         for ((name, a), (_, b)) in shared {
             // An `int` is wider on one CPU than on another.

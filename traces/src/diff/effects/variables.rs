@@ -3,7 +3,7 @@
 use crate::listing::printable;
 use sim_core::debug_info::{Cell, Encoding, Storage, SymbolKind, Type, TypeId};
 use sim_core::{Address, DebugInfo, MemoryShape, System};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A damaged debug file may hold a loop of types, or an array larger than memory.
 const DEEPEST_TYPE: usize = 32;
@@ -42,7 +42,7 @@ impl Scalar {
 }
 
 /// The program's own globals, or in assembly its labelled data. Pointers and unions are left out,
-/// since they differ with the layout.
+/// since they differ with the layout. What is left out is listed, with no scalars.
 pub fn globals(debug: &DebugInfo, shape: MemoryShape) -> Globals {
     let (mut globals, mut room) = (Globals::new(), MOST_SCALARS);
     for global in &debug.globals {
@@ -62,18 +62,19 @@ pub fn globals(debug: &DebugInfo, shape: MemoryShape) -> Globals {
                 address: &address,
                 room: &mut room,
                 scalars: Vec::new(),
+                omitted: BTreeSet::new(),
             };
             walk.visit(ty, 0, String::new(), 0);
-            globals
-                .entry(printable(&global.name))
-                .or_insert(walk.scalars);
+            let name = printable(&global.name);
+            for part in walk.omitted.iter().filter(|_| !walk.scalars.is_empty()) {
+                globals.entry(format!("{name}{part}")).or_default();
+            }
+            globals.entry(name).or_insert(walk.scalars);
         }
     }
-    for symbol in debug
-        .symbols
-        .iter()
-        .filter(|it| it.kind == SymbolKind::Object && debug.globals.is_empty())
-    {
+    for symbol in debug.symbols.iter().filter(|it| {
+        it.kind == SymbolKind::Object && debug.globals.is_empty() && debug.types.is_empty()
+    }) {
         let cells = (symbol.address..shape.cells).take(room.min(symbol.size.max(1) as usize));
         let scalars = cells.map(|address| {
             let name = if symbol.size > 1 {
@@ -101,6 +102,13 @@ pub fn globals(debug: &DebugInfo, shape: MemoryShape) -> Globals {
     globals
 }
 
+/// `[].next`, for `[3].next`.
+fn without_indices(path: &str) -> String {
+    let parts = path.split_inclusive('[');
+    let parts = parts.map(|it| it.trim_start_matches(|c: char| c.is_ascii_digit()));
+    parts.collect()
+}
+
 struct Walk<'a> {
     debug: &'a DebugInfo,
     shape: MemoryShape,
@@ -108,6 +116,8 @@ struct Walk<'a> {
     address: &'a dyn Fn(u32) -> Option<Address>,
     room: &'a mut usize,
     scalars: Vec<(Box<str>, Scalar)>,
+    /// The parts that are no scalars, without their indices.
+    omitted: BTreeSet<String>,
 }
 
 impl Walk<'_> {
@@ -160,7 +170,7 @@ impl Walk<'_> {
                     true,
                 )
             }
-            _ => {}
+            _ => _ = self.omitted.insert(without_indices(&name)),
         }
         Some(())
     }
