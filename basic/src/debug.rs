@@ -247,6 +247,7 @@ impl Describer<'_> {
                 ty: Some(ty),
                 declared: None,
                 is_parameter: false,
+                is_private: false,
                 storage: debug_info::Storage::Fixed(location.clone()),
             }));
     }

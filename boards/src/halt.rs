@@ -36,6 +36,7 @@ pub(crate) fn install(system: &mut System) {
     if let Some((_, at)) = places.find(is_halt) {
         let registers = [a, x, y];
         system.hook(at..=at, Arc::new(Halt { registers }));
+        targets::catch_stray_breaks(system);
     }
 }
 

@@ -33,8 +33,18 @@ pub(crate) struct Breakpoint {
     pub ended_by: u64,
     /// For each watched cell that is part of a number, pointer or string, all the cells of that.
     pub wide_values: FxHashMap<Address, Rc<[Address]>>,
-    pub hits: u64,
+    pub tally: Tally,
     pub is_enabled: bool,
+}
+
+/// How often a breakpoint was hit. A replay does not count a hit again.
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub hits: u64,
+    /// The cycle of the last.
+    last: u64,
+    /// The cycle of the one from which on it stops the run.
+    armed: Option<u64>,
 }
 
 impl Breakpoint {
@@ -167,17 +177,28 @@ impl Breakpoints {
     }
 
     /// Counts a hit, and tells whether it stops the run.
-    pub fn count_hit(&mut self, number: u32) -> bool {
+    pub fn count_hit(&mut self, number: u32, cycle: u64) -> bool {
         self.by_number.get_mut(&number).is_some_and(|breakpoint| {
-            breakpoint.hits += 1;
-            breakpoint.hits >= breakpoint.trigger.from_hit
+            let (tally, wanted) = (&mut breakpoint.tally, breakpoint.trigger.from_hit);
+            if cycle > tally.last {
+                (tally.hits, tally.last) = (tally.hits + 1, cycle);
+                tally.armed = tally.armed.or((tally.hits >= wanted).then_some(cycle));
+            }
+            wanted <= 1 || tally.armed.is_some_and(|it| it <= cycle)
         })
     }
 
     /// Forgets what an edit at `cycle` may have changed.
     pub fn forget_from(&mut self, cycle: u64) {
-        for breakpoint in self.by_number.values_mut().filter(|it| it.ended_by > cycle) {
-            breakpoint.ended_by = u64::MAX;
+        for breakpoint in self.by_number.values_mut() {
+            if breakpoint.ended_by > cycle {
+                breakpoint.ended_by = u64::MAX;
+            }
+            let tally = &mut breakpoint.tally;
+            if tally.last > cycle && tally.armed.is_none_or(|it| it > cycle) {
+                *tally = Tally::default();
+            }
+            tally.last = tally.last.min(cycle);
         }
     }
 

@@ -35,13 +35,12 @@ pub fn boot(cpu: Arc<dyn Cpu>, image: &Image) -> Result<System, BootError> {
         Platform::LlvmMos => system.attach(ports::ADDRESSES, Box::new(Ports::llvm_mos()))?,
         Platform::Sim65 { stack_pointer } => sim65::install(&mut system, image, stack_pointer)?,
     }
+    system.boot(image);
     if image.platform != Platform::Bare {
-        stray_break::fill_vector(&mut system);
-    }
-    if is_6502 && (image.platform != Platform::Bare || expects_ports(image)) {
+        stray_break::catch_stray_breaks(&mut system);
+    } else if is_6502 && expects_ports(image) {
         stray_break::catch(&mut system);
     }
-    system.boot(image);
     system.set_engine(engine::fastest_engine());
     Ok(system)
 }

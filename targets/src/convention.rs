@@ -1,7 +1,7 @@
 //! Calling a program's routine from outside it, as its compiler would.
 
 use cpu6502::registers::index::{A, PC, S, X, Y};
-use sim_core::debug_info::{Symbol, SymbolKind};
+use sim_core::debug_info::{AddressRange, Symbol, SymbolKind};
 use sim_core::{Address, Caller, Cpu, DebugInfo};
 
 const STACK_PAGE: Address = 0x100;
@@ -62,6 +62,13 @@ pub enum CannotCall {
     NotAFunction,
     #[error("the function takes {0} arguments")]
     Count(u32),
+}
+
+/// The routine of our 6502 runtime that moves a full hardware stack's newest bytes aside, calls the
+/// rest of the function that jumped to it, and moves them back. Empty if the program has none.
+pub fn stack_spiller(debug: &DebugInfo) -> AddressRange {
+    let symbol = debug.symbol_named("rt_call_deep");
+    symbol.map_or(0..0, |it| it.address..it.address.saturating_add(it.size))
 }
 
 impl Convention {

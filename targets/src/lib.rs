@@ -22,9 +22,10 @@ mod sim65;
 mod stray_break;
 
 pub use boot::{BootError, boot, expects_ports};
-pub use convention::{Argument, CannotCall, Convention};
+pub use convention::{Argument, CannotCall, Convention, stack_spiller};
 pub use engine::{EngineChoice, NoJit, fastest_engine};
 pub use registry::{BadTarget, cpu, names, register};
+pub use stray_break::catch_stray_breaks;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]

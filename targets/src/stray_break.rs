@@ -10,13 +10,15 @@ const NO_HANDLER: Address = 0xFFFF;
 const STACK_PAGE: Address = 0x100;
 const BREAK_FLAG: u32 = 0x10;
 
-/// Fills the vector, before an image is loaded that may have its own.
-pub(crate) fn fill_vector(system: &mut System) {
-    for address in VECTOR {
-        system.poke(address, 0xFF);
+/// For a loaded program that has an exit of its own, and perhaps no vector.
+pub fn catch_stray_breaks(system: &mut System) {
+    if VECTOR.iter().all(|&at| system.memory().is_blank(at)) {
+        VECTOR.iter().for_each(|&at| system.poke(at, 0xFF));
     }
+    catch(system);
 }
 
+/// For one that says so by its vector.
 pub(crate) fn catch(system: &mut System) {
     system.hook(NO_HANDLER..=NO_HANDLER, Arc::new(NoHandler));
 }

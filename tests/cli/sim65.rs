@@ -68,7 +68,12 @@ fn a_break_with_no_handler_is_a_fault_in_a_program_that_has_an_exit() {
     outcome
         .prints(126, "STOP fault\n...")
         .says("PC=0202 A=00 X=00 Y=00 S=FD");
-    for command in ["sim65 a", "run -q wild.c", "run -q wild.bas"] {
+    for command in [
+        "sim65 a",
+        "run -q wild.c",
+        "run -q wild.c --machine apple1",
+        "run -q wild.bas",
+    ] {
         let outcome = scratch.run(&format!("retrosim {command}"));
         outcome.prints(126, "").says("no handler");
     }

@@ -272,3 +272,21 @@ fn mutual_recursion_is_folded_and_a_sweep_is_never_endless_unasked() {
         .run("retrosim time a.c --against -O0")
         .prints(0, "routine [..] other calls [..]\n...");
 }
+
+#[test]
+fn recursion_too_deep_for_the_6502s_stack_counts_each_call_once() {
+    let scratch = Scratch::new();
+    let source = "volatile int sink;
+        void down(int n) { if (n) down(n - 1); sink = n; }
+        int main(void) { down(sink + 999); down(sink - 999); return 0; }";
+    scratch.write("a.c", source);
+    for level in ["-O0", "-Os"] {
+        let report = scratch
+            .run(&format!("retrosim time a.c {level} --routine down"))
+            .stdout;
+        assert!(report.contains(" 1001 "), "{report}");
+    }
+    scratch
+        .run("retrosim time a.c --routine down --sweep n=0..3 --sweep n=1")
+        .is_refused("swept twice");
+}

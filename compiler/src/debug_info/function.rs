@@ -6,7 +6,7 @@ use sim_core::debug_info::{self as out, AddressRange, Location};
 
 use super::Translator;
 use crate::backend::{Home, Note};
-use crate::ir::{Base, Body, FunctionId, Position, Scope, ScopeData, Variable};
+use crate::ir::{Base, Body, FunctionId, Linkage, Position, Scope, ScopeData, Variable};
 
 /// The notes on one function's code.
 pub(super) struct Code<'a> {
@@ -82,6 +82,8 @@ impl<'a> Code<'a> {
             prologue_end: Some(ready)
                 .filter(|at| (self.range.start + 1..self.range.end).contains(at)),
             declared: translator.position(function.position),
+            is_private: function.linkage == Linkage::Internal,
+            number: function.number,
             returns: function.result_type,
             variables: root.variables,
             scopes: root.scopes,

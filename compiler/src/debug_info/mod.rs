@@ -10,7 +10,7 @@ use sim_core::{Address, DebugInfo};
 
 use crate::assemble::GENERATED;
 use crate::backend::{Home, Listing, Note};
-use crate::ir::{GlobalId, Handle, Module, Position, Storage, Symbol, VariableData};
+use crate::ir::{GlobalId, Handle, Linkage, Module, Position, Storage, Symbol, VariableData};
 use function::Code;
 
 /// Adds what C knows to what the assembler found. `marks` has the address of each note.
@@ -78,6 +78,7 @@ fn global_variables(translator: &Translator) -> Vec<out::Variable> {
         ty: global.ty,
         declared: translator.position(global.position),
         is_parameter: false,
+        is_private: global.linkage == Linkage::Internal,
         storage: translator.global_storage(id),
     });
     variables.collect()
@@ -281,6 +282,7 @@ impl<'a> Translator<'a> {
             ty: variable.ty,
             declared: self.position(variable.position),
             is_parameter: variable.is_parameter,
+            is_private: false,
             storage,
         }
     }

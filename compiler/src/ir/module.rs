@@ -58,6 +58,8 @@ pub struct Function {
     pub never_inline: bool,
     /// It is part of the compiler's own library.
     pub built_in: bool,
+    /// What a pointer to it holds, on a machine that cannot jump to an address in a value.
+    pub number: Option<u32>,
     /// The source type of its result.
     pub result_type: Option<TypeId>,
     /// Its definition, or else its declaration.
@@ -78,6 +80,7 @@ impl Function {
             interrupt: false,
             never_inline: false,
             built_in: false,
+            number: None,
             result_type: None,
             position: Position::NONE,
         }

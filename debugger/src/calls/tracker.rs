@@ -4,7 +4,7 @@
 //! pushed or pulled by hand do no harm. Where calls are plain jumps, a call is a jump to a
 //! function's start, or one that leaves the next address in a register.
 
-use sim_core::debug_info::Function;
+use sim_core::debug_info::{AddressRange, Function};
 use sim_core::{
     Access, Address, BusCycle, Core, Cpu, DebugInfo, Flow, Role, Step, StepKind, System,
 };
@@ -29,6 +29,8 @@ pub struct Call {
     pub(crate) level: i64,
     /// And after it, with the return address on top.
     pub(crate) link_level: i64,
+    /// Whether its return address has been moved off the stack. Its levels moved with it.
+    pub(crate) is_spilled: bool,
 }
 
 /// What a step did to the call stack.
@@ -68,6 +70,10 @@ pub struct CallTracker {
     stack: Option<(usize, Role)>,
     /// Without a stack: the addresses that follow a function's calls of itself.
     self_landings: Arc<BTreeSet<Address>>,
+    /// See [`targets::stack_spiller`].
+    pub(crate) spiller: AddressRange,
+    /// Whether a step has been in that.
+    pub(super) has_met_spiller: bool,
     pub(super) calls: Vec<Call>,
     /// The least depth that the stack has had.
     pub(super) shallowest: i64,
@@ -85,6 +91,8 @@ impl CallTracker {
         let functions = debug.functions.iter().filter(|_| stack.is_none());
         let self_landings = functions.flat_map(|it| self_landings(it, system)).collect();
         Self {
+            spiller: targets::stack_spiller(&debug),
+            has_met_spiller: false,
             cpu,
             debug,
             stack,
@@ -183,6 +191,10 @@ impl CallTracker {
         if self.shallowest == i64::MAX {
             self.shallowest = step.depth_before;
         }
+        let meets_spiller = self.spiller.contains(&step.from) || self.spiller.contains(&step.to);
+        if meets_spiller && self.follow_spill(step) {
+            return Transfer::Stayed;
+        }
         let depth = step.depth;
         let is_shallowest = depth < self.shallowest;
         self.shallowest = self.shallowest.min(depth);
@@ -225,6 +237,32 @@ impl CallTracker {
             0 if is_return && is_shallowest => Transfer::Escaped,
             _ => Transfer::Stayed,
         }
+    }
+
+    /// Takes a step to or in the spiller for a part of the innermost call, and tells whether that is
+    /// all there is to it. Calls end from the innermost on, so the others' levels can wait.
+    #[cold]
+    fn follow_spill(&mut self, step: &Passage) -> bool {
+        self.has_met_spiller = true;
+        let is_own = match step.flow {
+            Flow::Trap | Flow::ReturnFromInterrupt => false,
+            Flow::Return => !self.spiller.contains(&step.from),
+            _ => true,
+        };
+        if is_own {
+            let moved = if step.flow == Flow::Next {
+                step.depth - step.depth_before
+            } else {
+                0
+            };
+            self.shallowest = (self.shallowest + moved).min(step.depth);
+            if let Some(top) = self.calls.last_mut() {
+                top.level += moved;
+                top.link_level += moved;
+                top.is_spilled = true;
+            }
+        }
+        is_own
     }
 
     fn drop_deeper_than(&mut self, depth: i64) {
@@ -289,6 +327,7 @@ impl CallTracker {
             is_interrupt: step.is_interrupt,
             level: step.depth_before,
             link_level: step.depth,
+            is_spilled: false,
         });
         Transfer::Called
     }

@@ -147,7 +147,7 @@ pub(crate) fn innermost_call(
 }
 
 /// At least the innermost `wanted` calls. `None` if only watching every step can tell, as with
-/// assembly that recurses by plain jumps.
+/// assembly that recurses by plain jumps, or a stack that has been moved aside.
 fn unwind(
     search: &mut Search,
     tracker: &CallTracker,
@@ -162,6 +162,9 @@ fn unwind(
         let mut window = tracker.within(Vec::new());
         let start = search.approach(end, WINDOW_CYCLES)?;
         search.observe(end, |step| _ = window.follow(step))?;
+        if window.has_met_spiller {
+            return Ok(None);
+        }
         let mut calls = window.calls;
         if tracker.has_stack() {
             calls.retain(|call| call.level < shallowest);

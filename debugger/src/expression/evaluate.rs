@@ -1,6 +1,6 @@
 //! The operators.
 
-use super::numbers::{Number, arithmetic, comparison};
+use super::numbers::{Number, arithmetic, comparison, float_bits};
 use super::operand::{Object, Operand, Source, Ty};
 use super::types::type_named;
 use super::{Expression, Kind, Node, Scope};
@@ -58,7 +58,10 @@ impl Scope<'_> {
                     _ => Operand::label(self.address_of(&object)?, 0),
                 }
             }
-            Kind::Unary("sizeof") => i64::from(self.size_of(&operand(0)?)).into(),
+            Kind::Unary("sizeof") => match self.size_of(&operand(0)?) {
+                0 => refuse!("its size is not known\n  help: give a variable, a cast or a type"),
+                size => i64::from(size).into(),
+            },
             Kind::Unary(sign @ ("-" | "+")) => {
                 arithmetic(sign, Number::Whole(0), self.quantity_of(&node.operands[0])?)?.into()
             }
@@ -70,9 +73,18 @@ impl Scope<'_> {
                 self.binary(operator, &node.operands[0], &node.operands[1])?
             }
             Kind::Conditional => operand(if is_true(0)? { 1 } else { 2 })?,
-            Kind::Index => self.element(&operand(0)?, number(1)?)?,
+            Kind::Index => {
+                let mut sides = [operand(0)?, operand(1)?];
+                sides.sort_by_key(|it| self.pointee(it.ty).is_none());
+                self.element(
+                    &sides[0],
+                    self.quantity_at(&node.operands[1], &sides[1])?.whole()?,
+                )?
+            }
             Kind::Member(name) => self.member_named(operand(0)?, name)?,
-            Kind::Cast(name, stars) => self.cast(name, *stars, number(0)?)?,
+            Kind::Cast(name, stars) => {
+                self.cast(name, *stars, self.quantity_of(&node.operands[0])?)?
+            }
             Kind::Call => self.subscript(node)?,
         })
     }
@@ -151,6 +163,7 @@ impl Scope<'_> {
             (_, Ty::PointerTo(_)) => self.pointer_cells(),
             (Source::Object(object), _) => object.cells,
             (Source::Label { size, .. }, _) => *size,
+            (Source::Text(bytes), _) => bytes.len() as u32 + 1,
             _ => 0,
         }
     }
@@ -276,7 +289,7 @@ impl Scope<'_> {
         }
     }
 
-    fn cast(&self, name: &str, stars: usize, value: i64) -> Result<Operand> {
+    fn cast(&self, name: &str, stars: usize, value: Number) -> Result<Operand> {
         let Some(mut id) = type_named(self.debug, name) else {
             refuse!("the program has no type `{name}`");
         };
@@ -292,6 +305,14 @@ impl Scope<'_> {
             Ty::PointerTo(id)
         } else {
             Ty::Of(id)
+        };
+        let value = match value {
+            _ if float_bits(self.underlying(ty)).is_some() => {
+                return Ok(Number::Real(value.real()).into());
+            }
+            Number::Real(real) if !self.is_boolean(ty) => real as i64,
+            Number::Real(real) => (real != 0.0).into(),
+            Number::Whole(whole) => whole,
         };
         Ok(Operand {
             ty,

@@ -154,6 +154,56 @@ impl<'a> Scope<'a> {
 
     /// `value`, as a variable of the type would hold it.
     pub fn convert(&self, value: i64, ty: Ty) -> i64 {
+        match self.is_boolean(ty) {
+            true => (value != 0).into(),
+            false => self.narrowed(value, ty),
+        }
+    }
+
+    /// What the bits of a value mean. A pointer to a function is always its address here.
+    pub fn as_meant(&self, stored: i64, ty: Ty) -> i64 {
+        let mut numbered = self.numbered_functions(ty);
+        let function = numbered.find(|&(number, _)| number == stored);
+        function.map_or_else(|| self.narrowed(stored, ty), |(_, address)| address)
+    }
+
+    /// The reverse of [`Self::as_meant`].
+    pub fn as_stored(&self, value: i64, ty: Ty) -> Result<i64> {
+        let mut numbered = self.numbered_functions(ty).peekable();
+        if value == 0 || numbered.peek().is_none() {
+            return Ok(value);
+        }
+        match numbered.find(|&(_, address)| address == value) {
+            Some((number, _)) => Ok(number),
+            None => refuse!(
+                "on this CPU, a pointer leads only to a function whose address the program takes"
+            ),
+        }
+    }
+
+    /// If the type points to functions, the number and the address of each that has both.
+    fn numbered_functions(&self, ty: Ty) -> impl Iterator<Item = (i64, i64)> {
+        let pointee = self.pointee(ty).map(|it| self.debug.underlying_type(it));
+        let functions = match pointee {
+            Some(Type::Function { .. }) => &self.debug.functions[..],
+            _ => &[],
+        };
+        functions
+            .iter()
+            .filter_map(|it| Some((it.number?.into(), it.range.start.into())))
+    }
+
+    pub(super) fn is_boolean(&self, ty: Ty) -> bool {
+        matches!(
+            self.underlying(ty),
+            Some(Type::Scalar {
+                encoding: Encoding::Boolean,
+                ..
+            })
+        )
+    }
+
+    fn narrowed(&self, value: i64, ty: Ty) -> i64 {
         let cell_bits = self.shape().cell_bits;
         match self.underlying(ty) {
             Some(&Type::Scalar { bits, .. }) => narrow(value, bits, self.is_signed(ty)),
@@ -259,6 +309,32 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// A bit-field's bits in each of its cells. Other objects have none.
+    pub fn bits_of_field(&self, operand: &Operand) -> Vec<(Address, u32)> {
+        let Source::Object(
+            object @ Object {
+                bit_field: Some(field),
+                ..
+            },
+        ) = &operand.source
+        else {
+            return Vec::new();
+        };
+        let (shape, bits) = (
+            self.shape(),
+            narrow(-1, field.width, false).wrapping_shl(field.shift),
+        );
+        let shifts = (0..i64::BITS).step_by(shape.cell_bits as usize);
+        let cells = self.spots(object).zip(shifts);
+        let masks = cells.filter_map(|(spot, shift)| {
+            Some((
+                spot.ok()?.address()?,
+                (bits >> shift) as u32 & shape.cell_mask(),
+            ))
+        });
+        masks.collect()
+    }
+
     fn join(
         &self,
         spots: impl DoubleEndedIterator<Item = Result<Spot>>,
@@ -327,7 +403,7 @@ impl<'a> Scope<'a> {
             Some(Type::Pointer { .. }) => {
                 return match object.handle() {
                     Some(handle) => self.follow_handle(object, handle),
-                    None => Ok(self.follow_address(self.raw(object)?)),
+                    None => Ok(self.follow_address(self.as_meant(self.raw(object)?, operand.ty))),
                 };
             }
             _ if self.is_aggregate(operand) => return self.pointer_to(operand),
@@ -340,7 +416,7 @@ impl<'a> Scope<'a> {
                 it.width,
                 self.is_signed(operand.ty),
             ),
-            None => self.convert(raw, operand.ty),
+            None => self.narrowed(raw, operand.ty),
         })
     }
 
@@ -355,7 +431,8 @@ impl<'a> Scope<'a> {
     pub fn assignment(&self, place: &Operand, value: impl Into<Number>) -> Result<Vec<Edit>> {
         let (ty, value) = (self.underlying(place.ty), value.into());
         let value = match float_bits(ty) {
-            None => value.whole()?,
+            None if self.is_boolean(place.ty) => (value.real() != 0.0).into(),
+            None => self.as_stored(value.whole()?, place.ty)?,
             Some(_) if is_five_bytes(ty) => five_bytes::encode(value.real())
                 .ok_or_else(|| Error::new("the number is too large"))?,
             Some(32) => (value.real() as f32).to_bits().into(),

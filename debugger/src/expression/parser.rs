@@ -71,10 +71,22 @@ impl<'a> Parser<'a> {
 
     fn unary(&mut self) -> Result<Node> {
         let start = self.next;
+        let rest = self
+            .tokens
+            .get(start)
+            .map_or("", |(_, span)| &self.text[span.start..]);
+        if rest.starts_with("++") || rest.starts_with("--") {
+            refuse!("an expression changes nothing; the command `set` does");
+        }
         let kind = if let Some(operator) = self.accept(&["-", "+", "!", "~", "*", "&"]) {
             Kind::Unary(operator)
         } else if self.peek(0) == Some(&Token::Name("sizeof")) {
             self.next += 1;
+            if let Some(cast) = self.cast() {
+                let zero = self.node(start, Kind::Number(0), Vec::new());
+                let typed = self.node(start, cast, vec![zero]);
+                return Ok(self.node(start, Kind::Unary("sizeof"), vec![typed]));
+            }
             Kind::Unary("sizeof")
         } else if let Some(cast) = self.cast() {
             cast

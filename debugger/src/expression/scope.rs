@@ -185,7 +185,7 @@ impl<'a> Scope<'a> {
         if let Some(variable) = self.basic_variable(name) {
             return Ok(variable);
         }
-        if let Some(function) = self.debug.function_named(name) {
+        if let Some(function) = self.debug.function_seen_from(name, self.pc) {
             return Ok(Operand::label(
                 function.range.start,
                 function.range.len() as u32,

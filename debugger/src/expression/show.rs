@@ -109,6 +109,10 @@ impl Scope<'_> {
             } else {
                 let mut members = self.members(&operand).into_iter();
                 let (member, part) = members.find(|(_, it)| index_in(it).is_some())?;
+                // Bit-fields share their cells.
+                if !self.bits_of_field(&part).is_empty() {
+                    break;
+                }
                 name += &format!(".{member}");
                 operand = part;
             }

@@ -39,14 +39,32 @@ pub(crate) fn add_standard_types(debug: &mut DebugInfo, shape: MemoryShape) {
 }
 
 pub(super) fn type_named(debug: &DebugInfo, name: &str) -> Option<TypeId> {
-    let name = match name {
-        "signed" | "signed int" => "int",
-        "unsigned" => "unsigned int",
-        "long int" => "long",
-        other => other,
-    };
+    let name = usual_spelling(name);
     let ids = (0..debug.types.len() as u32).map(TypeId);
     let named = ids.filter(|&id| debug.type_name(id) == name);
     // A struct may also be there as a mere declaration.
     named.min_by_key(|&id| debug.size_of(id) == 0)
+}
+
+/// C takes an integer type's words in any order, and some of them for granted.
+fn usual_spelling(name: &str) -> String {
+    let words: Vec<_> = name
+        .split(' ')
+        .filter(|it| !["const", "volatile"].contains(it))
+        .collect();
+    let is_basic = |it: &&str| ["signed", "unsigned", "char", "short", "int", "long"].contains(it);
+    let sizes = words
+        .iter()
+        .filter(|it| ["char", "short", "long"].contains(it));
+    let size = match sizes.collect::<Vec<_>>()[..] {
+        [] => "int",
+        [size] => size,
+        _ => return words.join(" "),
+    };
+    match size {
+        _ if words.is_empty() || !words.iter().all(is_basic) => words.join(" "),
+        _ if words.contains(&"unsigned") => format!("unsigned {size}"),
+        "char" if words.contains(&"signed") => "signed char".into(),
+        _ => size.into(),
+    }
 }

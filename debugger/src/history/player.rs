@@ -15,6 +15,8 @@ pub(crate) struct Marks {
     pub watches: Vec<(RangeInclusive<Address>, Watch)>,
     /// These need the per-cycle engine.
     pub dummy_watches: Vec<(RangeInclusive<Address>, Watch)>,
+    /// A write to one of these cells is seen only if it changes one of these bits.
+    pub fields: Vec<(Address, u32)>,
 }
 
 impl Marks {
@@ -38,8 +40,12 @@ impl Marks {
             (false, Some(_)) => (&self.watches, Watch::Reads),
             (false, None) => (&self.watches, Watch::Writes),
         };
+        let is_missed = |&(at, bits): &(Address, u32)| {
+            at == access.address && access.new.is_some_and(|new| (new ^ access.old) & bits == 0)
+        };
         let mut watches = watches.iter();
         watches.any(|(range, watch)| *watch != blind && range.contains(&access.address))
+            && !self.fields.iter().any(is_missed)
     }
 
     fn set(&self, system: &mut System, on: bool) {

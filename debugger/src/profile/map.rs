@@ -2,7 +2,7 @@
 
 use super::Routine;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sim_core::debug_info::SymbolKind;
+use sim_core::debug_info::{AddressRange, SymbolKind};
 use sim_core::{Address, DebugInfo, Flow, System};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,6 +24,8 @@ pub(super) struct Context {
 
 pub(super) struct Map {
     debug: Arc<DebugInfo>,
+    /// It is returned to without having called.
+    spiller: AddressRange,
     digits: usize,
     has_users_lines: bool,
     pub routines: Vec<Routine>,
@@ -46,6 +48,8 @@ impl Map {
             .filter(|it| it.kind == SymbolKind::Function);
         let mut starts: Vec<_> = functions.chain(symbols.map(|it| it.address)).collect();
         starts.extend(wanted.iter().chain([&system.pc()]));
+        let spiller = targets::stack_spiller(&debug);
+        starts.extend(spiller.clone().next());
         // Data after a call can look like another call, which a label makes unlikely.
         let is_likely = |&at: &Address| debug.symbols.is_empty() || debug.symbol_at(at).is_some();
         starts.extend(
@@ -61,6 +65,7 @@ impl Map {
                 .iter()
                 .any(|it| !debug.file(it.position.file).is_library),
             debug,
+            spiller,
             routines: Vec::new(),
             entries: BTreeMap::new(),
             callees: FxHashMap::default(),
@@ -148,7 +153,8 @@ impl Map {
             .map(|it| debug.file(it.position.file));
         let context = Context {
             owner,
-            is_certain: start.is_some() && owner.is_some_and(|id| self.routines[id].entry == start),
+            is_certain: self.spiller.contains(&address)
+                || (start.is_some() && owner.is_some_and(|id| self.routines[id].entry == start)),
             inlined,
             is_library: file.map_or(self.has_users_lines, |it| it.is_library),
         };

@@ -155,6 +155,7 @@ impl Session {
         let arguments = self.arguments(routine, &operands)?;
         let lent = self.lent_to(&operands);
         let selected = self.selected_frame();
+        (self.result, self.elapsed) = (None, None);
         let (mut start, mut context, mut stack) = (0, Vec::new(), None);
         let reply = self.travel(Stride::Continue, monitor, |session, monitor| {
             match session.prepare_for(routine, monitor)? {
@@ -292,7 +293,7 @@ impl Session {
             let ty = types.get(index).copied().flatten().or(cast);
             let value = scope.convert(scope.number_of(operand)?, ty.map_or(Ty::Plain, Ty::Of));
             Ok(Argument {
-                value,
+                value: scope.as_stored(value, ty.map_or(Ty::Plain, Ty::Of))?,
                 cells: ty.map(|it| self.debug.size_of(it)),
             })
         };
@@ -352,6 +353,7 @@ impl Session {
             is_interrupt: false,
             level,
             link_level: self.tracker.depth(core),
+            is_spilled: false,
         };
         let statements = self.statements(vec![call]);
         let has_arrived = |it: &Statements, _: &Step| it.tracker.calls().is_empty();
@@ -390,7 +392,7 @@ impl Session {
         let ty = returns.map_or(Ty::Plain, Ty::Of);
         Operand {
             ty,
-            ..self.scope().convert(value, ty).into()
+            ..self.scope().as_meant(value, ty).into()
         }
     }
 

@@ -197,7 +197,7 @@ impl Session {
     }
 
     /// Runs at full speed up to the instruction that may end the outermost call: the one that next
-    /// touches its return address or, with no stack, that jumps to it.
+    /// touches its return address or may move it aside or, with no stack, that jumps to it.
     fn hurry_to_return(
         &mut self,
         statements: &mut Statements,
@@ -205,7 +205,10 @@ impl Session {
         monitor: &mut dyn Monitor,
     ) -> Result<Reason> {
         let calls = statements.tracker.calls();
-        let Some(&call) = calls.first() else {
+        let Some(&call) = calls
+            .first()
+            .filter(|_| !calls.iter().any(|it| it.is_spilled))
+        else {
             return Ok(Reason::Step);
         };
         let mut goal = Marks::default();
@@ -213,6 +216,7 @@ impl Session {
         match self.tracker.top_cell(call.link_level) {
             Some(link) if !statements.tracker.is_outermost_pulled => {
                 goal.watches.push((link..=link, Watch::Both));
+                goal.breakpoints.extend(self.tracker.spiller.clone().next());
             }
             None if !self.tracker.has_stack() && call.resume != call.site => {
                 goal.breakpoints = vec![call.site, call.resume]

@@ -38,10 +38,19 @@ impl Gathering {
         }
     }
 
+    fn writes(&self) -> bool {
+        self.hits.iter().any(|it| it.access.new.is_some())
+    }
+
     fn add(&mut self, hits: Vec<Hit>, cycle: u64) {
         self.hits.extend(hits);
         self.last = cycle;
     }
+}
+
+/// Its cell, and whether it is a write.
+fn cell_and_kind(hit: &Hit) -> (Address, bool) {
+    (hit.access.address, hit.access.new.is_some())
 }
 
 impl Session {
@@ -58,27 +67,45 @@ impl Session {
             && (is_basic(&self.debug) || self.debug.function_at(pc).is_some())
     }
 
-    /// The cells of the value that are still to be accessed as the others were.
-    fn awaited_cells(&self, gathering: &Gathering) -> Vec<Address> {
-        let values = &self.breakpoints.by_number()[&gathering.number].wide_values;
-        let last = gathering.hits[gathering.hits.len() - 1].access;
-        let is_done = |&at: &Address| {
-            let mut accesses = gathering.hits.iter().map(|it| it.access);
-            accesses.any(|it| it.address == at && it.new.is_some() == last.new.is_some())
-        };
-        let cells = values
-            .get(&last.address)
+    /// Each cell of the value that is still to be read, or written, as another has been.
+    fn awaited_accesses(&self, gathering: &Gathering) -> Vec<(Address, bool)> {
+        let done: Vec<_> = gathering.hits.iter().map(cell_and_kind).collect();
+        let cells = self.cells_beside(gathering);
+        let kinds = [false, true]
             .into_iter()
-            .flat_map(|it| it.iter().copied());
-        cells.filter(|it| !is_done(it)).collect()
+            .filter(|&kind| done.iter().any(|it| it.1 == kind));
+        let accesses = kinds.flat_map(|kind| cells.iter().map(move |&at| (at, kind)));
+        accesses.filter(|it| !done.contains(it)).collect()
     }
 
-    /// Whether the accesses of the same statement's step that ended at `cycle` belong with it.
+    /// The cells of the value that was last accessed.
+    fn cells_beside(&self, gathering: &Gathering) -> &[Address] {
+        let values = &self.breakpoints.by_number()[&gathering.number].wide_values;
+        let last = gathering.hits.last().map(|it| it.access.address);
+        last.and_then(|it| values.get(&it))
+            .map_or(&[], |cells| cells)
+    }
+
+    /// Whether there are accesses, and all to the gathering's value.
+    fn is_about(&self, gathering: &Gathering, hits: &[Hit]) -> bool {
+        let cells = self.cells_beside(gathering);
+        !hits.is_empty() && hits.iter().all(|it| cells.contains(&it.access.address))
+    }
+
+    /// Whether the accesses of the same statement's step that ended at `cycle` belong with it. A
+    /// sum is read and written a cell at a time.
     fn continues(&self, gathering: &Gathering, hits: &[Hit], cycle: u64) -> bool {
-        let awaited = self.awaited_cells(gathering);
+        let is_new = |hit: &Hit| {
+            gathering
+                .hits
+                .iter()
+                .all(|it| cell_and_kind(it) != cell_and_kind(hit))
+        };
         is_basic(&self.debug)
             || (cycle - gathering.last <= WIDE_WRITE_CYCLES
-                && hits.iter().all(|it| awaited.contains(&it.access.address)))
+                && !self.awaited_accesses(gathering).is_empty()
+                && self.is_about(gathering, hits)
+                && hits.iter().all(is_new))
     }
 
     /// Takes in the step that has just ended, and gives the reason if a gathering that is complete
@@ -98,7 +125,10 @@ impl Session {
         let mut arrivals = self.breakpoints.arrivals(&self.player, &self.debug);
         let reached = self.breakpoints.reached(&self.player);
         // Another stop must not overtake one that is being gathered.
-        let is_overtaken = |it: &Gathering| reached.iter().any(|&(other, _)| other != it.number);
+        let is_overtaken = |it: &Gathering| {
+            let mut others = reached.iter().filter(|(number, _)| *number != it.number);
+            others.any(|(_, hits)| !self.is_about(it, hits))
+        };
         complete.extend(open.extract_if(.., |it| !is_basic && is_overtaken(it)));
         let is_cut_short = is_last || reached.iter().any(|&(it, _)| !self.gathers(it));
         for (number, hits) in reached.into_iter().filter(|it| self.gathers(it.0)) {
@@ -116,17 +146,20 @@ impl Session {
             open[index].verdict = arrivals.extract_if(.., |it| it.number == number).next();
         }
         let is_over = is_cut_short || self.starts_statement(self.system().pc());
-        complete.extend(open.extract_if(.., |it| {
-            is_over
-                || (!is_basic
-                    && (now - it.last > WIDE_WRITE_CYCLES || self.awaited_cells(it).is_empty()))
-        }));
+        // Those that are open are all about one value, or else they would have been overtaken.
+        let is_done = |it: &Gathering| {
+            now - it.last > WIDE_WRITE_CYCLES || self.awaited_accesses(it).is_empty()
+        };
         complete.sort_by_key(|it| it.last);
+        if is_over || (!is_basic && open.iter().all(is_done)) {
+            open.sort_by_key(|it| (!is_basic && !it.writes(), it.last));
+            complete.append(open);
+        }
         for mut gathering in complete {
             if let Some(arrival) = gathering.verdict.take()
                 && self.is_in_scope(gathering.number, gathering.last, monitor)?
                 && self.is_programs_doing(&gathering)?
-                && self.breakpoints.count_hit(gathering.number)
+                && self.breakpoints.count_hit(gathering.number, gathering.last)
             {
                 let reason = self.reason_for_gathering(arrival, &gathering)?;
                 let has_ended = matches!(self.system().core().next, Next::Ended(_));

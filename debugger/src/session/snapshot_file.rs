@@ -180,7 +180,7 @@ impl Session {
                 .ok()
                 .filter(|_| breakpoint.owner.is_none());
             lost.extend(marks.is_none().then(|| number.to_string()));
-            (breakpoint.marks, breakpoint.hits) = (marks.unwrap_or_default(), 0);
+            (breakpoint.marks, breakpoint.tally) = (marks.unwrap_or_default(), Default::default());
             breakpoint.wide_values = self.wide_values_of(&breakpoint.subject);
             breakpoints.insert(number, breakpoint);
         }

@@ -2,7 +2,7 @@
 
 use super::gathering::Gathering;
 use super::{Monitor, Session, Unattended};
-use crate::breakpoints::{Arrival, Breakpoint, Subject};
+use crate::breakpoints::{Arrival, Breakpoint, Subject, Tally};
 use crate::command::{Location, Radix, Range, Trigger};
 use crate::expression::Scope;
 use crate::history::{Hit, Marks};
@@ -23,7 +23,7 @@ impl Session {
             subject,
             trigger,
             marks,
-            hits,
+            tally,
             is_enabled,
             ..
         } = &self.breakpoints.by_number()[&number];
@@ -53,7 +53,7 @@ impl Session {
                 .collect(),
             condition: trigger.condition.as_ref().map(Expression::to_string),
             from_hit: trigger.from_hit.max(1),
-            hits: *hits,
+            hits: tally.hits,
             once: trigger.once,
             sees_dummies: !marks.dummy_watches.is_empty(),
             is_enabled: *is_enabled,
@@ -126,7 +126,7 @@ impl Session {
             marks,
             owner,
             ended_by: u64::MAX,
-            hits: 0,
+            tally: Tally::default(),
             is_enabled: true,
         });
         Ok(Reply::Breakpoints {
@@ -170,6 +170,7 @@ impl Session {
                     .into_iter()
                     .map(|it| (it, *watch))
                     .collect();
+                marks.fields = self.field_of(range);
                 if *sees_dummies {
                     marks.dummy_watches = marks.watches.clone();
                 }
@@ -178,13 +179,25 @@ impl Session {
         Ok(marks)
     }
 
+    /// If the range is a bit-field, its bits in each of its cells.
+    pub(super) fn field_of(&self, range: &Range) -> Vec<(Address, u32)> {
+        let (scope, Range::Whole(whole)) = (self.scope(), range) else {
+            return Vec::new();
+        };
+        scope
+            .evaluate(&whole.root)
+            .map_or(Vec::new(), |it| scope.bits_of_field(&it))
+    }
+
     /// Counts the hits of the step that has just ended, and gives the reason if one stops the run.
     pub(super) fn triggered(&mut self, monitor: &mut dyn Monitor) -> Result<Option<Reason>> {
         let mut first = None;
         for arrival in self.breakpoints.arrivals(&self.player, &self.debug) {
             if !self.gathers(arrival.number)
                 && self.is_in_scope(arrival.number, self.system().cycles(), monitor)?
-                && self.breakpoints.count_hit(arrival.number)
+                && self
+                    .breakpoints
+                    .count_hit(arrival.number, self.system().cycles())
             {
                 first = first.or(Some(arrival));
             }

@@ -19,17 +19,19 @@ impl Session {
             .last_edit_of(|at| cells.iter().any(|it| it.contains(&at)), now);
         let marks = Marks {
             watches: cells.iter().map(|it| (it.clone(), Watch::Writes)).collect(),
+            fields: self.field_of(range),
             ..Marks::default()
         };
         let memory = self.system().memory();
         let is_banked = |at| memory.window_at(at).is_some();
         let is_to_shown_bank = |then: &Player| {
             let banks = then.system.memory().banks();
-            let mut windows = then.hits().map(|it| memory.window_at(it.access.address));
+            let hits = then.hits().filter(|&it| marks.see(it));
+            let mut windows = hits.map(|it| memory.window_at(it.access.address));
             windows.any(|window| window.is_none_or(|it| banks[it] == memory.banks()[it]))
         };
         let written = self.search(monitor, |search| {
-            if !cells.iter().cloned().flatten().any(is_banked) {
+            if marks.fields.is_empty() && !cells.iter().cloned().flatten().any(is_banked) {
                 return search.last_time(Probe::Write(cells.clone()), now);
             }
             let found = search.find_last((0, now), &marks, |it| is_to_shown_bank(it).then_some(()));

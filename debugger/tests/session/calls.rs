@@ -286,3 +286,78 @@ fn callers_keep_their_variables_as_a_deep_stack_shrinks_and_grows() {
         driver.holds("continue; up 5", "n == 5");
     }
 }
+
+const DEEP: &str = "int depth(int n) {
+    int r;
+    if (n == 0)
+        return 0;
+    r = depth(n - 1);
+    return r + 1;
+}
+int main(void) { return depth(600); }";
+
+#[test]
+fn recursion_too_deep_for_the_6502s_stack_keeps_its_frames() {
+    for n in [0, 1, 76, 100, 333, 470, 590] {
+        let stop = format!("rewind; tbreak :6 if n == {}; continue", n + 1);
+        let mut driver = c("6502", DEEP);
+        let frames = driver.run(&format!("{stop}; backtrace"));
+        assert_eq!(frames.lines().count(), 600 - n + 1, "{frames}");
+        driver
+            .holds("up 3", &format!("n == {}", n + 4))
+            .holds("finish", &format!("n == {} && @result == {}", n + 5, n + 4))
+            .holds(&format!("{stop}; reverse-next"), &format!("n == {}", n + 1))
+            .holds("next", &format!("n == {0} && r == {n}", n + 1))
+            .holds("next", &format!("n == {}", n + 2))
+            .holds(
+                &format!("{stop}; reverse-finish"),
+                &format!("n == {}", n + 2),
+            );
+    }
+}
+
+#[test]
+fn a_pointer_to_a_function_shows_and_calls_it_however_it_is_kept() {
+    let source = "int negate(int x) { return -x; } int twice(int x) { return 2 * x; }
+        int (*table[2])(int) = {negate, twice}, (*chosen)(int) = negate;
+        int apply(int (*f)(int), int x) { return f(x); }
+        int main(void) { return apply(chosen, 5) + table[0](0); }";
+    for target in TARGETS {
+        c(target, source)
+            .holds(
+                "tbreak main; continue",
+                "chosen == negate && table[1] == twice",
+            )
+            .says("print chosen", "[..]<negate>")
+            .holds("print 0", "chosen(3) == -3 && apply(twice, 4) == 8")
+            .holds("set chosen = twice; continue", "@r0 == 10");
+    }
+}
+
+#[test]
+fn expressions_convert_and_measure_as_c_does() {
+    let source = "_Bool flag; long list[2] = {1, -2}; int truth(_Bool b) { return b; }
+        int main(void) { return truth(flag) + list[0]; }";
+    c("6502", source)
+        .holds(
+            "tbreak main; continue",
+            "(_Bool)256 == 1 && truth(256) == 1 && truth(2) == 1",
+        )
+        .holds(
+            "set flag = 2",
+            "flag == 1 && 1[list] == -2 && (int)-2.9 == -2",
+        )
+        .holds("print 0", r#"sizeof "abc" == 4 && sizeof(long *) == 2"#)
+        .holds(
+            "print 0",
+            "sizeof(long unsigned int) == 4 && (const char signed)255 == -1",
+        )
+        .says(
+            "print sizeof(flag + 1)",
+            "error: its size is not known\n...",
+        )
+        .says(
+            "print --flag",
+            "error: an expression changes nothing[..]\n...",
+        );
+}

@@ -4,4 +4,5 @@ mod calls;
 mod harness;
 mod language;
 mod source;
+mod stopping;
 mod time_travel;

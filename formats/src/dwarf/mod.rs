@@ -24,6 +24,9 @@ const ENCODINGS: [(Encoding, DwAte); 6] = [
 ];
 
 /// The attributes that make up a position.
+/// Ours: what a pointer to a function holds, where that is not its address.
+const POINTER_VALUE: DwAt = DwAt(0x3F55);
+
 const DECLARED: [DwAt; 3] = [
     gimli::DW_AT_decl_file,
     gimli::DW_AT_decl_line,

@@ -18,6 +18,7 @@ fn variable(name: &str, ty: u32, storage: Storage) -> Variable {
         name: name.into(),
         ty: Some(TypeId(ty)),
         declared: Some(at(0, 2)),
+        is_private: false,
         is_parameter: name.starts_with('p'),
         storage,
     }
@@ -89,6 +90,8 @@ fn function(register: &str) -> Function {
         range: 0..12,
         prologue_end: Some(2),
         declared: Some(at(0, 1)),
+        is_private: true,
+        number: Some(3),
         returns: Some(TypeId(0)),
         variables: vec![
             variable("p", 1, Storage::Ranged(moving)),

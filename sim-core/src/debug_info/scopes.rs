@@ -14,6 +14,10 @@ pub struct Function {
     /// parameters are in their places.
     pub prologue_end: Option<Address>,
     pub declared: Option<Position>,
+    /// Whether only its own file can name it.
+    pub is_private: bool,
+    /// What a pointer to it holds, where that is not its address.
+    pub number: Option<u32>,
     /// `None` if it returns nothing, or if nothing is known.
     pub returns: Option<TypeId>,
     /// The parameters in order, then the locals of the outermost block.
@@ -45,6 +49,8 @@ pub struct Variable {
     pub ty: Option<TypeId>,
     pub declared: Option<Position>,
     pub is_parameter: bool,
+    /// Whether it is a global that only its own file can name.
+    pub is_private: bool,
     pub storage: Storage,
 }
 
@@ -102,9 +108,23 @@ impl DebugInfo {
         covering(&self.functions, address, |function| &function.range)
     }
 
+    /// Of several, one that is not private.
     pub fn function_named(&self, name: &str) -> Option<&Function> {
-        let functions = &self.index.functions;
-        functions.named(&self.functions, |it| &it.name, name).next()
+        self.function_seen_from(name, Address::MAX)
+    }
+
+    /// The same, but first one of the file that `pc` lies in.
+    pub fn function_seen_from(&self, name: &str, pc: Address) -> Option<&Function> {
+        let named = self
+            .index
+            .functions
+            .named(&self.functions, |it| &it.name, name);
+        named.min_by_key(|it| (!self.is_in_file_of(it.declared, pc), it.is_private))
+    }
+
+    fn is_in_file_of(&self, declared: Option<Position>, pc: Address) -> bool {
+        let both = declared.zip(self.line_at(pc));
+        both.is_some_and(|(declared, line)| declared.file == line.position.file)
     }
 
     /// The calls of `name` that were inlined.
@@ -164,11 +184,10 @@ impl DebugInfo {
         frames
     }
 
-    /// The global called `name`. Of several `static` ones, that of the file which `pc` lies in.
+    /// Of several, that of the file which `pc` lies in, or else one that is not private.
     pub fn global_named(&self, name: &str, pc: Address) -> Option<&Variable> {
-        let file = self.line_at(pc).map(|line| line.position.file);
         let named = self.index.globals.named(&self.globals, |it| &it.name, name);
-        named.min_by_key(|global| global.declared.map(|position| position.file) != file)
+        named.min_by_key(|it| (!self.is_in_file_of(it.declared, pc), it.is_private))
     }
 
     /// What `name` means in the source at `pc`.

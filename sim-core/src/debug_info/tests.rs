@@ -26,6 +26,7 @@ fn variable(name: &str, address: u32) -> Variable {
         ty: None,
         declared: None,
         is_parameter: false,
+        is_private: false,
         storage: Storage::Fixed(Location::Memory(address)),
     }
 }

@@ -137,6 +137,9 @@ fn take_steps(
                 let is_fine = match step.command {
                     Command::Print(..) => false,
                     Command::Call(_) => expects_stop(&steps[index + 1..]),
+                    Command::Until(_) if matches!(stopped.reason, Reason::Exit { .. }) => {
+                        expects_stop(&steps[index + 1..])
+                    }
                     _ => trouble(&stopped.reason).is_none() || expects_stop(&steps[index + 1..]),
                 };
                 if !is_fine {

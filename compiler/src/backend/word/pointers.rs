@@ -41,6 +41,7 @@ pub fn number_functions(module: &mut Module, listing: &mut Listing) {
             .candidates
             .push((id, number, signature.result.is_some()));
         numbers[id] = number;
+        module.functions[id].number = Some(number);
     }
     if !taken.is_empty() {
         replace_addresses(module, &numbers);

@@ -172,6 +172,10 @@ impl Session {
             .iter()
             .map(|it| it.resolve(&scope, &parameters));
         let axes: Vec<_> = axes.collect::<Result<_>>()?;
+        let is_repeat = |&index: &usize| axes[..index].iter().any(|it| it.name == axes[index].name);
+        if let Some(index) = (0..axes.len()).find(is_repeat) {
+            refuse!("`{}` is swept twice", axes[index].name);
+        }
         let is_swept = |name: &str| axes.iter().any(|it| it.name == name);
         if let Some(left) = parameters.iter().find(|it| !is_swept(&it.name)) {
             refuse!(
@@ -272,6 +276,7 @@ impl Sweeper {
             is_interrupt: false,
             level: 0,
             link_level: 0,
+            is_spilled: false,
         }]);
         let mut until_return = |step: &Step| {
             tracker.follow(step);

@@ -4,7 +4,7 @@ use sim_core::debug_info::{AddressRange, Function, InlinedCall, Location, Scope,
 
 use super::Reader;
 use super::tree::Entry;
-use crate::dwarf::{CALLED, DECLARED};
+use crate::dwarf::{CALLED, DECLARED, POINTER_VALUE};
 
 /// Scopes that are nested deeper are left out.
 const DEEPEST_SCOPE: usize = 256;
@@ -48,6 +48,8 @@ impl Reader<'_> {
             prologue_end: prologue_end.filter(|at| range.contains(at)),
             range,
             declared: self.position(entry, DECLARED),
+            is_private: is_private(entry),
+            number: entry.number(POINTER_VALUE),
             returns: self.type_of(entry),
             variables: self.variables(entry, frame.as_ref())?,
             scopes: self.scopes(entry, frame.as_ref(), 0)?,
@@ -98,10 +100,15 @@ impl Reader<'_> {
                     ty: self.type_of(entry),
                     declared: self.position(entry, DECLARED),
                     is_parameter,
+                    is_private: parent.tag() == gimli::DW_TAG_compile_unit && is_private(entry),
                     storage: self.storage(entry, frame)?,
                 });
             }
         }
         Ok(variables)
     }
+}
+
+fn is_private(entry: Entry) -> bool {
+    entry.find(gimli::DW_AT_external).is_none()
 }

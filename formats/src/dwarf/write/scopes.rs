@@ -6,7 +6,7 @@ use sim_core::debug_info::{AddressRange, Base, Location, Position, Scope, Storag
 
 use super::{Writer, address, merged};
 use crate::dwarf::layouts::{self, HANDLES, PLANES, STORED};
-use crate::dwarf::{CALLED, DECLARED};
+use crate::dwarf::{CALLED, DECLARED, POINTER_VALUE};
 
 impl<'a> Writer<'a> {
     pub(super) fn write_functions_and_globals(&mut self) {
@@ -18,6 +18,12 @@ impl<'a> Writer<'a> {
             self.set_ranges(entry, ranges);
             self.set_position(entry, DECLARED, function.declared);
             self.set_type(entry, function.returns);
+            if !function.is_private {
+                self.set(entry, gimli::DW_AT_external, AttributeValue::FlagPresent);
+            }
+            if let Some(number) = function.number {
+                self.set_number(entry, POINTER_VALUE, number);
+            }
             self.add_variables(entry, &function.variables);
             self.add_scopes(entry, &function.scopes, ranges);
         }
@@ -83,6 +89,9 @@ impl<'a> Writer<'a> {
             };
             let entry = self.add(parent, tag, &variable.name);
             self.set_type(entry, variable.ty);
+            if parent == self.dwarf.unit.root() && !variable.is_private {
+                self.set(entry, gimli::DW_AT_external, AttributeValue::FlagPresent);
+            }
             self.set_position(entry, DECLARED, variable.declared);
             if let Some(value) = self.storage(&variable.storage) {
                 let attribute = self.set_layout(entry, &variable.storage);

@@ -164,6 +164,7 @@ fn add_c_variables(debug: &mut DebugInfo) {
             ty: Some(type_of_size(debug, size)),
             declared: None,
             is_parameter: false,
+            is_private: false,
             storage: Storage::Fixed(Location::Memory(address)),
         };
         debug.globals.push(variable);
