@@ -135,6 +135,14 @@ impl Layout {
 }
 
 impl Register {
+    /// Makes the others no flags, so that they are not compared.
+    pub(crate) fn keep_flags(&mut self, is_kept: impl Fn(char) -> bool) {
+        self.flags = self
+            .flags
+            .take()
+            .map(|it| it.replace(|letter| !is_kept(letter), "-"));
+    }
+
     /// Each flag's letter and bit.
     pub(crate) fn flag_bits(&self) -> impl Iterator<Item = (char, u32)> {
         let letters = self.flags.as_deref().unwrap_or_default();

@@ -127,8 +127,18 @@ pub fn flag_letter(name: &str) -> Option<char> {
     }
 }
 
-/// The register of flags, if any, that has these letters. Beside an accumulator, one will do.
-pub fn flags_among(letters: &str, has_accumulator: bool) -> Option<(&'static str, &'static str)> {
+/// Logs also show the two bits of the 6502's that are no flags.
+pub fn is_flag_of(letters: &str, letter: char) -> bool {
+    letters.contains(letter) || "BU".contains(letter)
+}
+
+/// The register of flags, if any, that has these letters. With an accumulator among a trace's plain
+/// `names`, one will do.
+pub fn flags_among(
+    letters: &str,
+    mut names: impl Iterator<Item = String>,
+) -> Option<(&'static str, &'static str)> {
+    let has_accumulator = names.any(|it| is_among(&it, "A ACC"));
     let present = |flags: &str| flags.matches(|it| letters.contains(it)).count();
     let [status, conditions] = FLAG_REGISTERS;
     match (present(status.1), present(conditions.1)) {

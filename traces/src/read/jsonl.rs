@@ -1,17 +1,17 @@
 //! JSON Lines: ours, or flat objects such as `{"pc": 512, "a": "0x1F"}`.
 
-use super::conventions::{self, Meaning, meaning};
+use super::conventions::{self, Meaning, flag_letter, meaning, plain};
 use super::lines::Lines;
 use crate::write::VERSION;
 use crate::{
-    BusDetail, Direction, Error, Kind, Layout, Result, Row, Source, Transfer, digits, row,
+    BusDetail, Direction, Error, Kind, Layout, Register, Result, Row, Source, Transfer, digits, row,
 };
 use serde_json::{Map, Value};
 use std::collections::VecDeque;
 
 type Object = Map<String, Value>;
 
-const GROUPS: [&str; 2] = ["registers", "internal"];
+const GROUPS: [&str; 3] = ["registers", "internal", "flags"];
 
 pub struct Reader {
     lines: Lines,
@@ -29,6 +29,41 @@ struct Keys {
     cycle: Option<String>,
     cells: Option<String>,
     registers: Vec<String>,
+    /// Those that are one flag each, and their bits in a register after the others.
+    flags: Vec<(String, u32)>,
+}
+
+impl Keys {
+    /// The registers of `first`, under our names. Notes their keys.
+    fn find_registers(&mut self, first: &Object) -> Result<Vec<Register>> {
+        let groups = GROUPS.iter().filter_map(|&it| first.get(it)?.as_object());
+        let members: Vec<_> = groups.chain([first]).flatten().collect();
+        let letter = |&(key, value): &(&String, &Value)| level(value).and(flag_letter(&plain(key)));
+        let present: String = members.iter().filter_map(letter).collect();
+        let status = conventions::flags_among(&present, members.iter().map(|it| plain(it.0)));
+        let is_flag = |it: &(&String, &Value)| {
+            let both = letter(it).zip(status);
+            both.is_some_and(|(letter, (_, letters))| conventions::is_flag_of(letters, letter))
+        };
+        let (flags, others): (Vec<_>, Vec<_>) = members.into_iter().partition(is_flag);
+        let registers = others.into_iter().filter(|(key, value)| {
+            meaning(key) == Meaning::Register && (number(value).is_some() || value.is_null())
+        });
+        self.registers = registers.map(|(key, _)| key.clone()).collect();
+
+        let mut registers = conventions::registers(&self.registers)?;
+        if let Some((name, _)) = status.filter(|_| registers.iter().all(|it| it.flags.is_none())) {
+            registers = conventions::registers(&[&self.registers[..], &[name.into()]].concat())?;
+            let status = &mut registers[self.registers.len()];
+            status.keep_flags(|letter| present.contains(letter));
+            let key = |wanted| flags.iter().find(|it| letter(it) == Some(wanted));
+            let bits = status
+                .flag_bits()
+                .filter_map(|(letter, bit)| Some((key(letter)?.0.clone(), bit)));
+            self.flags = bits.collect();
+        }
+        Ok(registers)
+    }
 }
 
 impl Reader {
@@ -47,16 +82,11 @@ impl Reader {
             return Err(Error::version(reader.lines.name(), version));
         }
         let key = |wanted| first.keys().find(|key| meaning(key) == wanted).cloned();
-        let groups = GROUPS.iter().filter_map(|&it| first.get(it)?.as_object());
-        let is_register = |(key, value): &(&String, &Value)| {
-            meaning(key) == Meaning::Register && (number(value).is_some() || value.is_null())
-        };
-        let registers = groups.chain([&first]).flatten().filter(is_register);
-        let keys = Keys {
+        let mut keys = Keys {
             pc: key(Meaning::Pc),
             cycle: key(Meaning::Cycle),
             cells: key(Meaning::Code).filter(|key| first[key].is_array() || first[key].is_u64()),
-            registers: registers.map(|(key, _)| key.clone()).collect(),
+            ..Keys::default()
         };
         let target = first
             .get("target")
@@ -76,7 +106,7 @@ impl Reader {
             bus: first
                 .get("bus")
                 .map_or(BusDetail::Absent, |_| BusDetail::Whole),
-            registers: conventions::registers(&keys.registers)?,
+            registers: keys.find_registers(&first)?,
             address_digits: 4,
             cell_digits: (8 - opcode.leading_zeros() as u8 / 4)
                 .next_power_of_two()
@@ -131,6 +161,13 @@ impl Reader {
             .map_or(Ok(0), |key| defined(key, row::UNDEFINED_PC))?;
         for (index, key) in self.keys.registers.iter().enumerate() {
             row.registers[index] = defined(key, 1 << index)?;
+        }
+        if !self.keys.flags.is_empty() {
+            let mut status = 0;
+            for (key, bit) in &self.keys.flags {
+                status |= bit * u32::from(level(find(key)?).ok_or(key.as_str())?);
+            }
+            row.registers[self.keys.registers.len()] = status;
         }
         row.cycle = self
             .keys
@@ -196,6 +233,11 @@ fn number(value: &Value) -> Option<u64> {
     value
         .as_u64()
         .or_else(|| digits::number(value.as_str()?.as_bytes(), 16))
+}
+
+fn level(value: &Value) -> Option<bool> {
+    let bit = || value.as_u64().filter(|&it| it <= 1).map(|it| it == 1);
+    value.as_bool().or_else(bit)
 }
 
 fn word(value: &Value) -> Option<u32> {

@@ -102,6 +102,12 @@ fn ordinary_lines_need_no_option() {
             )
         }),
         log("", |(pc, a, x, p, cycle)| {
+            let [n, v, d, i, z, c] = [7, 6, 3, 2, 1, 0].map(|bit| p >> bit & 1 == 1);
+            let flags = format!(r#""N": {n}, "V": {v}, "D": {d}, "I": {i}, "zero": {z}"#);
+            let rest = format!(r#""pc": {pc}, "a": {a}, "x": {x}, "cycle": {cycle}"#);
+            format!(r#"{{{rest}, "flags": {{{flags}}}, "c": {}}}"#, u8::from(c))
+        }),
+        log("", |(pc, a, x, p, cycle)| {
             let flags = letters(p, |_| '.');
             format!("[{x:6}] ${pc:04x}: LDA (imm) | A=${a:02x} X=${x:02x} [{flags}] cyc={cycle}")
         }),

@@ -137,12 +137,10 @@ fn take_flags<'a>(columns: &mut Vec<Column<'a>>) -> Option<(&'static str, Vec<Co
         flag_letter(&it.name).filter(|_| mostly(&it.sample, |it| level(it).is_some()))
     };
     let present: String = columns.iter().filter_map(letter).collect();
-    let has_accumulator = columns
-        .iter()
-        .any(|it| conventions::is_among(&it.name, "A ACC"));
-    let (name, letters) = conventions::flags_among(&present, has_accumulator)?;
+    let names = columns.iter().map(|it| it.name.clone());
+    let (name, letters) = conventions::flags_among(&present, names)?;
     let is_flag =
-        |it: &mut Column| letter(it).is_some_and(|it| letters.contains(it) || "BU".contains(it));
+        |it: &mut Column| letter(it).is_some_and(|it| conventions::is_flag_of(letters, it));
     let flags: Vec<_> = columns.extract_if(.., is_flag).collect();
     columns
         .iter()
@@ -172,10 +170,7 @@ fn gather(flags: &[Column], index: usize, register: &mut Register) -> Vec<(usize
         .flag_bits()
         .filter_map(|(letter, bit)| Some((column(letter)?.place, Reading::Flag { index, bit })));
     let readings = readings.collect();
-    register.flags = register
-        .flags
-        .as_ref()
-        .map(|it| it.replace(|letter| column(letter).is_none(), "-"));
+    register.keep_flags(|letter| column(letter).is_some());
     readings
 }
 
