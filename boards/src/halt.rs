@@ -9,6 +9,8 @@ use std::sync::Arc;
 const SEI: u8 = 0x78;
 const JUMP: u8 = 0x4C;
 const PC: usize = 0;
+/// The one fault that only a board's start-up code reports.
+const STRAY_BREAK: u32 = 4;
 /// The last byte is a version.
 const SIGNATURE: &[u8] = b"halted\x01";
 
@@ -46,6 +48,7 @@ impl Hook for Halt {
         // It rests at the jump, where a debugger's calls can return without meeting this hook.
         caller.set_register(PC, caller.register(PC) + 1);
         let result = i16::from_le_bytes([a as u8, x as u8]);
-        context.stop(Fault::from_runtime_code(y).map_or(Stop::Exit(result.into()), Stop::Fault));
+        let fault = Fault::from_runtime_code(y).or((y == STRAY_BREAK).then_some(Fault::NoHandler));
+        context.stop(fault.map_or(Stop::Exit(result.into()), Stop::Fault));
     }
 }

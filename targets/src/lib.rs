@@ -25,7 +25,7 @@ pub use boot::{BootError, boot, expects_ports};
 pub use convention::{Argument, CannotCall, Convention, stack_spiller};
 pub use engine::{EngineChoice, NoJit, fastest_engine};
 pub use registry::{BadTarget, cpu, names, register};
-pub use stray_break::catch_stray_breaks;
+pub use stray_break::{NO_HANDLER, catch_stray_breaks};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]

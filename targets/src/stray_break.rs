@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 const VECTOR: [Address; 2] = [0xFFFE, 0xFFFF];
 /// Where the vector of such a program leads, unless it has a handler.
-const NO_HANDLER: Address = 0xFFFF;
+pub const NO_HANDLER: Address = 0xFFFF;
 const STACK_PAGE: Address = 0x100;
 const BREAK_FLAG: u32 = 0x10;
 

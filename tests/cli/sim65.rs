@@ -64,6 +64,7 @@ fn a_break_with_no_handler_is_a_fault_in_a_program_that_has_an_exit() {
         "char zeros[9]; void (*volatile wild)(void) = (void (*)(void))zeros;
         int main(void) { wild(); return 0; }",
     );
+    scratch.write("break.c", r#"int main(void) { asm("brk"); }"#);
     let outcome = scratch.run("retrosim run a");
     outcome
         .prints(126, "STOP fault\n...")
@@ -72,6 +73,8 @@ fn a_break_with_no_handler_is_a_fault_in_a_program_that_has_an_exit() {
         "sim65 a",
         "run -q wild.c",
         "run -q wild.c --machine apple1",
+        "run -q wild.c --machine py65",
+        "run -q break.c --check",
         "run -q wild.bas",
     ] {
         let outcome = scratch.run(&format!("retrosim {command}"));

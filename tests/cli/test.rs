@@ -221,11 +221,11 @@ fn a_call_may_be_given_strings() {
 fn a_case_calls_the_public_function_and_must_reach_its_until() {
     let scratch = Scratch::new();
     scratch
-        .write("own.c", "static int ok(void) { return 1; } int (*volatile keep)(void) = ok;")
-        .write("driver.c", "int ok(void) { return 0; } int main(void) { return 0; }")
+        .write("own.c", "static int two; int *volatile at = &two; static int ok(void) { return 1; } int (*volatile keep)(void) = ok;")
+        .write("driver.c", "int two(void) { return 2; } int ok(void) { return 0; } int main(void) { return 0; }")
         .write(
             "a.test",
-            "program own.c driver.c\ncase public\nexpect ok() == 0\ncase unreached\nuntil ok\nexpect 1",
+            "program own.c driver.c\ncase public\nexpect ok() == 0 && two() == 2\ncase unreached\nuntil ok\nexpect 1",
         );
     scratch.run("retrosim test a.test").prints(
         1,

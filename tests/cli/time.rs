@@ -279,10 +279,12 @@ fn recursion_too_deep_for_the_6502s_stack_counts_each_call_once() {
     let source = "volatile int sink;
         void down(int n) { if (n) down(n - 1); sink = n; }
         int main(void) { down(sink + 999); down(sink - 999); return 0; }";
-    scratch.write("a.c", source);
-    for level in ["-O0", "-Os"] {
+    let by_pointer = source.replace("void down(", "void (*volatile on)(int);\nvoid down(");
+    let by_pointer = by_pointer.replace("if (n) down(", "on = down; if (n) on(");
+    scratch.write("a.c", source).write("b.c", by_pointer);
+    for level in ["a.c -O0", "a.c -Os", "b.c -O0"] {
         let report = scratch
-            .run(&format!("retrosim time a.c {level} --routine down"))
+            .run(&format!("retrosim time {level} --routine down"))
             .stdout;
         assert!(report.contains(" 1001 "), "{report}");
     }

@@ -98,7 +98,7 @@ rt_call_deep:
         tya
         pha
         lda rt_spare
-        jsr rt_call_pointer
+        jsr @go
         sta rt_spare
         stx rt_spare+1
         pla
@@ -115,3 +115,4 @@ rt_call_deep:
         lda rt_spare
         ldx rt_spare+1
         rts
+@go:    jmp (rt_vector)                 ; Not rt_call_pointer, which a profile would take for a caller.

@@ -187,7 +187,8 @@ impl Checker {
             && self.tracker.calls().is_empty()
             && matches!(it.suspicion, Some(Suspicion::Undefined(Use::Jump, _)));
         let is_data = self.shadow.is_guarded(it.to, guard::NO_EXECUTE)
-            && !self.shadow.is_guarded(it.from, guard::NO_EXECUTE);
+            && !self.shadow.is_guarded(it.from, guard::NO_EXECUTE)
+            && (passage.flow, it.to) != (Flow::Trap, targets::NO_HANDLER);
         of_stack
             .or(has_no_caller.then_some(Problem::StackUnderflow))
             .or_else(|| self.check_bounds(it))

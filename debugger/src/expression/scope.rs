@@ -4,7 +4,7 @@ use super::Kind;
 use super::operand::{Object, Operand, Source, Ty};
 use crate::view::Cycle;
 use crate::{Error, Expression, Result};
-use sim_core::debug_info::{Cell, Location, Storage, SymbolKind, Variable};
+use sim_core::debug_info::{Cell, Function, Location, Storage, SymbolKind, Variable};
 use sim_core::{Address, DebugInfo, MemoryShape, System};
 use std::collections::HashMap;
 
@@ -179,13 +179,20 @@ impl<'a> Scope<'a> {
             return Ok(self.local(variable));
         }
         let name = name.strip_prefix("::").unwrap_or(name);
-        if let Some(variable) = self.debug.global_named(name, self.pc) {
+        let function = self.debug.function_seen_from(name, self.pc);
+        let is_hidden =
+            |global: &&Variable| function.is_some_and(|function| self.is_nearer(function, global));
+        if let Some(variable) = self
+            .debug
+            .global_named(name, self.pc)
+            .filter(|it| !is_hidden(it))
+        {
             return Ok(self.global(variable));
         }
         if let Some(variable) = self.basic_variable(name) {
             return Ok(variable);
         }
-        if let Some(function) = self.debug.function_seen_from(name, self.pc) {
+        if let Some(function) = function {
             return Ok(Operand::label(
                 function.range.start,
                 function.range.len() as u32,
@@ -195,6 +202,14 @@ impl<'a> Scope<'a> {
             return Ok(Operand::from(value));
         }
         self.symbol(name).ok_or_else(|| self.unknown(name))
+    }
+
+    fn is_nearer(&self, function: &Function, global: &Variable) -> bool {
+        self.debug
+            .remoteness(function.declared, function.is_private, self.pc)
+            < self
+                .debug
+                .remoteness(global.declared, global.is_private, self.pc)
     }
 
     /// Of several with one name, as local labels are, the nearest.

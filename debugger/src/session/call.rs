@@ -71,6 +71,11 @@ impl Session {
         let root = &expression.root;
         let operands = match root.kind {
             Kind::Call => &root.operands[..],
+            _ if root.nodes().any(|it| self.is_call(it)) => {
+                refuse!(
+                    "`call` takes one routine and its arguments\n  help: `expect` and `print` take any expression"
+                )
+            }
             _ => std::slice::from_ref(root),
         };
         let mut operands = operands.to_vec();
@@ -105,8 +110,14 @@ impl Session {
     }
 
     fn replace_calls(&mut self, node: &mut Node, monitor: &mut dyn Monitor) -> Result<Outcome<()>> {
-        if matches!(node.kind, Kind::Binary("&&" | "||") | Kind::Conditional) {
-            return self.replace_conditional_calls(node, monitor);
+        match node.kind {
+            Kind::Unary("sizeof") if node.nodes().any(|it| self.is_call(it)) => {
+                refuse!("`sizeof` makes no call\n  help: give it the type of the result")
+            }
+            Kind::Binary("&&" | "||") | Kind::Conditional => {
+                return self.replace_conditional_calls(node, monitor);
+            }
+            _ => {}
         }
         for operand in &mut node.operands {
             if let Err(stopped) = self.replace_calls(operand, monitor)? {

@@ -155,21 +155,25 @@ impl Session {
             open.sort_by_key(|it| (!is_basic && !it.writes(), it.last));
             complete.append(open);
         }
+        let mut first = None;
         for mut gathering in complete {
             if let Some(arrival) = gathering.verdict.take()
                 && self.is_in_scope(gathering.number, gathering.last, monitor)?
                 && self.is_programs_doing(&gathering)?
                 && self.breakpoints.count_hit(gathering.number, gathering.last)
             {
-                let reason = self.reason_for_gathering(arrival, &gathering)?;
-                let has_ended = matches!(self.system().core().next, Next::Ended(_));
-                if gathering.last < now && (!is_basic || has_ended) {
-                    self.go_to(Limits::cycles(gathering.last), &mut Unattended)?;
-                }
-                return Ok(Some(reason));
+                first = first.or(Some((arrival, gathering)));
             }
         }
-        Ok(None)
+        let Some((arrival, gathering)) = first else {
+            return Ok(None);
+        };
+        let reason = self.reason_for_gathering(arrival, &gathering)?;
+        let has_ended = matches!(self.system().core().next, Next::Ended(_));
+        if gathering.last < now && (!is_basic || has_ended) {
+            self.go_to(Limits::cycles(gathering.last), &mut Unattended)?;
+        }
+        Ok(Some(reason))
     }
 
     pub(super) fn reason_for_gathering(

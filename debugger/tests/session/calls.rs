@@ -258,6 +258,14 @@ fn calls_in_an_expression_keep_to_cs_sequence_points() {
             .holds("print 0", r#"digit(1) == "1" && digit(2) == "2""#)
             .says("print depth == 2 && push() == 3", "[..] = 1")
             .says("expect depth == 3 && push()", "[..]\n...")
+            .says(
+                "call push() + 1",
+                "error: `call` takes one routine[..]\n...",
+            )
+            .says(
+                "expect sizeof(push())",
+                "error: `sizeof` makes no call\n...",
+            )
             .holds("print 0", "depth == 2")
             .says(
                 "print 010",

@@ -35,10 +35,12 @@ fn a_bit_field_is_written_when_its_own_bits_change() {
 
 #[test]
 fn two_watchpoints_on_one_sum_do_not_part_each_others_accesses() {
-    c("6502", LOOP).says(
-        "tbreak main; continue; watch gold; rwatch gold; continue",
-        "watchpoint 2: gold: 65500 -> 65588\n...",
-    );
+    c("6502", LOOP)
+        .says(
+            "tbreak main; continue; watch gold; rwatch gold; continue",
+            "watchpoint 2: gold: 65500 -> 65588\n...",
+        )
+        .says("breakpoints", "[..]hits: 1\n[..]hits: 1");
 }
 
 #[test]

@@ -119,12 +119,19 @@ impl DebugInfo {
             .index
             .functions
             .named(&self.functions, |it| &it.name, name);
-        named.min_by_key(|it| (!self.is_in_file_of(it.declared, pc), it.is_private))
+        named.min_by_key(|it| self.remoteness(it.declared, it.is_private, pc))
     }
 
-    fn is_in_file_of(&self, declared: Option<Position>, pc: Address) -> bool {
+    /// Of namesakes, the least remote is meant: one in the file that `pc` lies in, then a public one.
+    pub fn remoteness(
+        &self,
+        declared: Option<Position>,
+        is_private: bool,
+        pc: Address,
+    ) -> (bool, bool) {
         let both = declared.zip(self.line_at(pc));
-        both.is_some_and(|(declared, line)| declared.file == line.position.file)
+        let is_here = both.is_some_and(|(declared, line)| declared.file == line.position.file);
+        (!is_here, is_private)
     }
 
     /// The calls of `name` that were inlined.
@@ -187,7 +194,7 @@ impl DebugInfo {
     /// Of several, that of the file which `pc` lies in, or else one that is not private.
     pub fn global_named(&self, name: &str, pc: Address) -> Option<&Variable> {
         let named = self.index.globals.named(&self.globals, |it| &it.name, name);
-        named.min_by_key(|it| (!self.is_in_file_of(it.declared, pc), it.is_private))
+        named.min_by_key(|it| self.remoteness(it.declared, it.is_private, pc))
     }
 
     /// What `name` means in the source at `pc`.

@@ -48,6 +48,23 @@ rt_fault:
 :       jmp :-
         .byte \"halted\", 1";
 
+const NO_HANDLER: &str = "\
+; An interrupt with no handler is ignored. A BRK is a wild jump into zeros, and so a fault.
+rt_no_handler:
+        pha
+        txa
+        pha
+        tsx
+        lda $0103,x
+        and #$10
+        beq :+
+        lda #4
+        jmp rt_fault
+:       pla
+        tax
+        pla
+        rti";
+
 /// Every vector is set, as an erased one would crash the board. If the machine keeps the vectors
 /// for a monitor, the program is started by hand.
 pub fn write_vectors(
@@ -68,8 +85,7 @@ pub fn write_vectors(
         return Err(error.at(module.excerpt(handler.position)).with_help(help));
     }
     listing.instruction(".segment \"STARTUP\"");
-    listing.label("rt_no_handler");
-    listing.instruction("rti");
+    listing.line(NO_HANDLER);
     let [nmi, irq] = [vectors.nmi, vectors.irq]
         .map(|handler| handler.map_or("rt_no_handler", |id| module.functions[id].label.as_str()));
     listing.instruction(".segment \"VECTORS\", constant");
