@@ -115,4 +115,4 @@ rt_call_deep:
         lda rt_spare
         ldx rt_spare+1
         rts
-@go:    jmp (rt_vector)                 ; Not rt_call_pointer, which a profile would take for a caller.
+@go:    jmp (rt_vector)                 ; Its own: a profile would take the shared one for a caller.
