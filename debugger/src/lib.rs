@@ -45,5 +45,6 @@ pub use reply::Reply;
 pub use report::{Dump, Ending, Report, display, hex_cells};
 pub use session::sweep;
 pub use session::{
-    Activity, Heat, Monitor, Origin, Program, Rebuild, Session, Settings, SourceText, Unattended,
+    Activity, Build, Heat, Monitor, Origin, Program, Rebuild, Session, Settings, SourceText,
+    Unattended,
 };

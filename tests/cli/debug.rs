@@ -166,3 +166,32 @@ fn cc65s_functions_get_their_arguments_or_say_what_is_missing() {
     expect("mul((char)30,50)==1500").prints(0, "ok: [..]\n");
     expect("mul(30,50)==1500").is_refused("cast the arguments");
 }
+
+/// `version-1.snapshot` was saved at `-O0`, at line 5 with `i` at 4.
+const STORED: &str = "#include <stdio.h>
+int total;
+int main(void) {
+    for (int i = 1; i <= 9; i++)
+        total += putchar('0' + i) - '0';
+    return total;
+}
+";
+
+#[test]
+fn a_stored_version_1_snapshot_opens_whatever_its_source_now_builds_to() {
+    let scratch = Scratch::new();
+    let restore = |level| scratch.run(&format!("retrosim debug --batch sum.c {level} -x s"));
+    scratch.write(
+        "s",
+        "restore a\np total\np i\nsave b\nrestore b\nc\np @output",
+    );
+    scratch
+        .write("a", include_bytes!("version-1.snapshot"))
+        .write("sum.c", STORED);
+    for level in ["-O0", "-O2"] {
+        let expected = "...\ntotal = 6\ni = 4\n...\n[..]R0 = 45[..]\n@output = \"123456789\"\n";
+        restore(level).prints(0, expected);
+    }
+    scratch.write("sum.c", STORED.replace("9", "8"));
+    restore("-O0").says("other sources");
+}

@@ -34,7 +34,7 @@ mod who;
 pub use heat::Heat;
 pub use monitor::{Activity, Monitor, Unattended};
 pub use restart::Origin;
-pub use setup::{Program, Rebuild, Settings};
+pub use setup::{Build, Program, Rebuild, Settings};
 pub use source_text::SourceText;
 
 use crate::breakpoints::Breakpoints;
@@ -66,6 +66,7 @@ pub struct Session {
     sources: Vec<OnceCell<Option<source_text::SourceText>>>,
     /// Tells this program's snapshot files from another's.
     fingerprint: u32,
+    build: Option<Box<dyn Build>>,
     /// And from those of the same program on another board.
     board: String,
     /// The files of the program and the scripts.
@@ -121,6 +122,7 @@ impl Session {
             auditor,
             board,
             mut inputs,
+            build,
         } = program;
         inputs.extend_from_slice(&settings.scripts);
         add_standard_types(&mut debug, system.memory().shape());
@@ -136,6 +138,7 @@ impl Session {
             tracker: CallTracker::new(&player.system, debug.clone()),
             debug,
             fingerprint: snapshot_file::fingerprint(&player.system),
+            build,
             board,
             inputs,
             history: History::new(&player, journal, settings.history_bytes),

@@ -14,6 +14,16 @@ pub struct Program {
     pub(super) auditor: Option<Auditor>,
     pub(super) board: String,
     pub(super) inputs: Vec<PathBuf>,
+    pub(super) build: Option<Box<dyn Build>>,
+}
+
+/// A program that was made from sources. Other options, or a later compiler, make another of them,
+/// so a snapshot has to bring its own.
+pub trait Build {
+    fn sources(&self) -> Vec<&str>;
+    fn pack(&self) -> Result<Vec<u8>, String>;
+    /// Takes what another build of the same sources has packed.
+    fn unpack(&self, packed: Vec<u8>) -> Result<Program, String>;
 }
 
 impl Program {
@@ -28,6 +38,7 @@ impl Program {
             auditor: None,
             board: String::new(),
             inputs: Vec::new(),
+            build: None,
         })
     }
 
@@ -39,6 +50,13 @@ impl Program {
     /// Names the files that it came from, which no command may write over.
     pub fn read_from(self, inputs: Vec<PathBuf>) -> Self {
         Self { inputs, ..self }
+    }
+
+    pub fn built(self, build: Box<dyn Build>) -> Self {
+        Self {
+            build: Some(build),
+            ..self
+        }
     }
 
     /// Puts it under the memory checker, which needs one more machine like the others.

@@ -3,7 +3,7 @@
 //! A snapshot file is a line that names the format and its version, and then JSON, compressed by
 //! gzip, whose checksum shows any damage.
 
-use super::{Session, Settings};
+use super::{Build, Program, Session, Settings};
 use crate::command::Stride;
 use crate::error::refuse;
 use crate::history::{Chunk, Cursor, History, Journal};
@@ -25,6 +25,8 @@ const MOST_VALUES: usize = 32_000_000;
 #[derive(Serialize, Deserialize)]
 struct Contents {
     program: u32,
+    /// If it was built from sources: their checksum, and what came of them.
+    build: Option<(u32, Vec<u8>)>,
     board: String,
     machine: Snapshot,
     output: Vec<u8>,
@@ -44,6 +46,10 @@ pub(super) fn fingerprint(system: &System) -> u32 {
         .rposition(|&cell| cell != 0)
         .unwrap_or(0);
     checksum(&memory.shape().bytes_from_cells(&memory.cells()[..=used]))
+}
+
+fn checksum_of_sources(build: &dyn Build) -> u32 {
+    checksum(build.sources().concat().as_bytes())
 }
 
 fn checksum(bytes: &[u8]) -> u32 {
@@ -105,8 +111,15 @@ impl Session {
             );
         }
         let (journal, now) = (&self.history.journal, self.system().cycles());
+        let pack = |it: &dyn Build| it.pack().map(|packed| (checksum_of_sources(it), packed));
         let contents = Contents {
             program: self.fingerprint,
+            build: self
+                .build
+                .as_deref()
+                .map(pack)
+                .transpose()
+                .map_err(Error::new)?,
             board: self.board.clone(),
             machine: self.system().snapshot(None),
             output: self.console().to_vec(),
@@ -120,22 +133,40 @@ impl Session {
         Ok(self.done())
     }
 
+    /// Makes sure that a snapshot fits. Gives its own build of these sources, if that is another.
+    fn program_of(&self, contents: &mut Contents) -> Result<Option<Program>> {
+        self.system()
+            .check_snapshot(&contents.machine)
+            .map_err(Error::new)?;
+        if contents.board != self.board {
+            refuse!("the snapshot is of another machine");
+        }
+        if contents.program == self.fingerprint {
+            return Ok(None);
+        }
+        let builds = self.build.as_deref().zip(contents.build.take());
+        let Some((build, (_, packed))) =
+            builds.filter(|(ours, its)| checksum_of_sources(*ours) == its.0)
+        else {
+            refuse!("the snapshot is of another program, or of other sources");
+        };
+        let program = build.unpack(packed).map_err(Error::new)?;
+        program.systems[0]
+            .check_snapshot(&contents.machine)
+            .map_err(Error::new)?;
+        Ok(Some(program))
+    }
+
     pub(super) fn restore(&mut self, path: &Path) -> Result<Reply> {
-        let checked = read(path).and_then(|contents| {
-            self.system()
-                .check_snapshot(&contents.machine)
-                .map_err(Error::new)?;
-            if contents.board != self.board {
-                refuse!("the snapshot is of another machine");
-            }
-            if contents.program != self.fingerprint {
-                refuse!("the snapshot is of another program, or another build of this one");
-            }
-            Ok(contents)
-        });
-        let contents = checked.map_err(|error| {
+        let checked = read(path).and_then(|mut it| Ok((self.program_of(&mut it)?, it)));
+        let (program, contents) = checked.map_err(|error| {
             Error::new(format_args!("cannot restore {}: {error}", path.display()))
         })?;
+        if let Some(program) = program {
+            let note =
+                "the snapshot has another build of these sources, which is used until `reload`";
+            self.change_program(program, Some(note.into()));
+        }
 
         let now = contents.machine.core().cycles;
         let mut journal = Journal::new(self.settings.host.arguments().to_vec());
@@ -164,6 +195,13 @@ impl Session {
             refuse!("this program has no files to load again");
         };
         let (program, warnings) = rebuild().map_err(Error::new)?;
+        let note = warnings.map(|it| it.trim_start_matches("note: ").to_owned());
+        self.change_program(program, note);
+        Ok(self.stopped(Stride::Continue))
+    }
+
+    /// Keeps the input, the displays, and the breakpoints that the new one has a place for.
+    fn change_program(&mut self, program: Program, note: Option<String>) {
         let settings: Settings = std::mem::take(&mut self.settings);
         let mut old = std::mem::replace(self, Self::new(program, settings));
         (self.history.journal).take_over_input(Vec::new(), 0, &mut old.history.journal, 0);
@@ -171,7 +209,7 @@ impl Session {
 
         let mut breakpoints = old.breakpoints;
         let mut lost = Vec::new();
-        for number in breakpoints.choose(&[])? {
+        for number in Vec::from_iter(breakpoints.by_number().keys().copied()) {
             let Some(mut breakpoint) = breakpoints.remove(number) else {
                 continue;
             };
@@ -191,8 +229,7 @@ impl Session {
                 lost.join(", ")
             )
         });
-        let notes = lost.into_iter().chain(warnings);
+        let notes = lost.into_iter().chain(note);
         self.note = notes.reduce(|first, second| format!("{first}\n{second}"));
-        Ok(self.stopped(Stride::Continue))
     }
 }
