@@ -77,7 +77,8 @@ impl Translator<'_> {
                 return self.graph.narrow(value, known);
             }
         }
-        self.bet(visit, bet, value, Range::new(range.low, most));
+        // Upper bounds are unsigned, so one below 0 would pass for tight and let everything by.
+        self.bet(visit, bet, value, Range::new(0, most));
     }
 
     /// For a test that `x + constant` lies in memory.
